@@ -1,0 +1,1 @@
+"""The command line, the worker that joins the parts, and publishing."""

@@ -1,0 +1,1 @@
+"""The Flask app that AutoPSEO talks to."""

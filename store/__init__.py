@@ -1,0 +1,1 @@
+"""Settings, the content model, addresses, content files, their index, and git."""

@@ -1,0 +1,150 @@
+"""Reading, writing and listing files, without leaving their folder."""
+
+import os
+import re
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from store import limits
+from store.errors import Problem
+
+TEMPORARY_PREFIX = ".hookpress-tmp-"
+_SCRATCH = re.compile(r"^[.#]|^~\$|~$|\.(swp|swx|tmp|bak|orig)$|___jb_\w+___$|^(4913|Thumbs\.db)$")
+# File times advance in ticks of a few milliseconds.
+_CLOCK_TICK_NS = 20_000_000
+
+
+def is_scratch(name: str) -> bool:
+    """Whether a file or folder name is hidden, or an editor's working copy."""
+    return bool(_SCRATCH.search(name)) and name not in (".well-known", ".htaccess")
+
+
+def walk(
+    folder: str | Path, prefix: str = "", *, everything: bool = False
+) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield (prefix + relative name, status) of each file. Links are listed, never followed."""
+    try:
+        entries = os.scandir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    with entries:
+        for entry in entries:
+            if not everything and is_scratch(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from walk(entry.path, f"{prefix}{entry.name}/", everything=everything)
+                continue
+            try:
+                status = entry.stat(follow_symlinks=False)
+            except FileNotFoundError:
+                continue
+            yield prefix + entry.name, status
+
+
+def stamp(status: os.stat_result) -> str:
+    """A cheap sign of a file's state: it changes when the file does."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def settled_stamp(status: os.stat_result) -> str:
+    """The stamp, or "" for a file so fresh that a second save could leave its stamp the same."""
+    return stamp(status) if time.time_ns() - status.st_ctime_ns > _CLOCK_TICK_NS else ""
+
+
+def is_inside(folder: str | Path, name: str) -> bool:
+    """Whether no step on the way from folder to the file `name` is a link or leads upwards."""
+    path = str(folder)
+    for part in name.split("/")[:-1]:
+        path = f"{path}/{part}"
+        if part == ".." or os.path.islink(path):
+            return False
+    return True
+
+
+def read_file(root: str | Path, name: str, limit: int = limits.FILE_BYTES) -> bytes:
+    """Read a plain file of the site. A missing one raises FileNotFoundError."""
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
+        descriptor = os.open(f"{root}/{name}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        if os.path.islink(f"{root}/{name}"):
+            raise Problem(name, "is a symbolic link", "put the file itself here") from None
+        raise Problem.from_os(error, name) from None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise Problem(name, "is not a plain file", "remove it")
+        if status.st_size > limit:
+            raise Problem(name, f"is larger than {limit >> 20} MiB", "make it smaller")
+        return os.read(descriptor, status.st_size + 1)
+    finally:
+        os.close(descriptor)
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """UTF-8 with or without a byte-order mark, with any line ends, as text with LF."""
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Problem(name, f"line {line} is not UTF-8 text", "save the file as UTF-8") from None
+
+
+def write_file(path: str | Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
+    """Replace a file in one step. A durable write also survives a power cut."""
+    folder = os.path.dirname(path)
+    temporary = f"{folder}/{TEMPORARY_PREFIX}{os.urandom(8).hex()}"
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    try:
+        descriptor = os.open(temporary, flags, mode)
+    except FileNotFoundError:
+        _make_folder(folder, durable)
+        descriptor = os.open(temporary, flags, mode)
+    try:
+        try:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[os.write(descriptor, rest) :]
+            if durable:
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+    if durable:
+        sync_folder(folder)
+
+
+def _make_folder(folder: str, durable: bool) -> None:
+    parent = os.path.dirname(folder)
+    if not os.path.isdir(parent):
+        _make_folder(parent, durable)
+    with suppress(FileExistsError):
+        os.mkdir(folder)
+    if durable:
+        sync_folder(parent)
+
+
+def sync_folder(folder: str | Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def remove_file(root: str | Path, name: str) -> None:
+    """Delete a file, and each folder below root that this empties."""
+    with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        os.unlink(f"{root}/{name}")
+    with suppress(OSError):
+        while name := os.path.dirname(name):
+            os.rmdir(f"{root}/{name}")

@@ -1,0 +1,60 @@
+"""What a running hookpress last saw, and what troubles it, for `hookpress status` to read.
+
+These notes are part of the cache. Failing to write one never fails the work that it is about.
+"""
+
+from contextlib import suppress
+
+import msgspec
+
+from store.dates import now_text
+from store.errors import Problem
+from store.files import write_file
+from store.site import Site
+
+
+class Note(msgspec.Struct):
+    at: str
+    """When this happened; for a trouble, when it began."""
+    text: str
+    where: str = ""
+    fix: str = ""
+
+
+def _read(site: Site, name: str) -> Note | None:
+    try:
+        return msgspec.json.decode((site.cache / name).read_bytes(), type=Note)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
+
+
+def _write(site: Site, name: str, note: Note) -> None:
+    with suppress(OSError):
+        if note != _read(site, name):
+            write_file(site.cache / name, msgspec.json.encode(note))
+
+
+def saw(site: Site, event: str, text: str = "") -> None:
+    """Note that a "ping", a "delivery" or a "publish" just happened."""
+    _write(site, f"seen/{event}", Note(now_text(), text))
+
+
+def last_seen(site: Site, event: str) -> Note | None:
+    return _read(site, f"seen/{event}")
+
+
+def report(site: Site, topic: str, problem: Problem | None) -> None:
+    """Note that a task such as "git" or "publish" failed or, with None, that it works."""
+    name = f"troubles/{topic}"
+    if problem:
+        earlier = _read(site, name)
+        since = earlier.at if earlier else now_text()
+        _write(site, name, Note(since, problem.cause, problem.where, problem.fix))
+    else:
+        with suppress(OSError):
+            (site.cache / name).unlink()
+
+
+def troubles(site: Site) -> dict[str, Note]:
+    topics = sorted(path.name for path in (site.cache / "troubles").glob("[!.]*"))
+    return {topic: note for topic in topics if (note := _read(site, f"troubles/{topic}"))}

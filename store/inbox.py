@@ -1,0 +1,27 @@
+"""inbox/: text that is not on the site and must not be lost. Private, and never pruned."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+from store.addresses import slugify
+from store.files import write_file
+from store.site import Site
+
+# conflicts: a delivery, or a delivered file, that lost to an edit and waits for a person.
+# settled: conflicts that were taken or dismissed. refused: signed bodies that were not applied.
+# replaced: the site's edits, as they were before a delivery replaced them.
+Tray = Literal["conflicts", "settled", "refused", "replaced", "alerts"]
+
+
+def keep(site: Site, tray: Tray, label: str, data: bytes, suffix: str = ".json") -> Path:
+    """Put data on disk for good. The same data, kept twice, is one file."""
+    name = f"{slugify(label)[:50]}-{hashlib.sha256(data).hexdigest()[:16]}{suffix}".lstrip("-")
+    path = site.inbox / tray / name
+    site.inbox.mkdir(mode=0o700, exist_ok=True)
+    write_file(path, data, durable=True, mode=0o600)
+    return path
+
+
+def files_in(site: Site, tray: Tray) -> list[Path]:
+    return sorted((site.inbox / tray).glob("[!.]*"))

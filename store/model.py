@@ -1,0 +1,143 @@
+"""The shape of content. Delivered JSON and the site's own Markdown both become an Article."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+FORMAT = 1
+"""The version of the content files' format."""
+
+Json = dict[str, Any]
+
+
+class Part(Struct, rename="camel", omit_defaults=True, gc=False):
+    """Unknown fields are passed over here, and kept in the file."""
+
+
+class Section(Part):
+    heading: str = ""
+    body_html: str = ""
+    anchor: str = ""
+
+
+class Question(Part):
+    q: str = ""
+    a: str = ""
+
+
+class Source(Part):
+    title: str = ""
+    url: str = ""
+
+
+class Copy(Part):
+    title: str = ""
+    meta_description: str = ""
+    h1: str = ""
+    direct_answer: str = ""
+    key_takeaways: list[str] = []
+    sections: list[Section] = []
+    faq: list[Question] = []
+    sources: list[Source] = []
+
+    def has_body(self) -> bool:
+        return bool(
+            self.direct_answer.strip()
+            or self.key_takeaways
+            or self.faq
+            or any(section.body_html.strip() for section in self.sections)
+        )
+
+
+class Type(Part):
+    key: str = ""
+    name: str = ""
+    path: str = ""
+
+
+class Cover(Part):
+    url: str = ""
+    sha256: str = ""
+
+
+class Maintenance(Part):
+    kind: str = ""
+    reason: str = ""
+
+
+class Local(Part):
+    """The owner's switches. No delivery touches them."""
+
+    author: str = ""
+    cover: str = ""
+    aliases: list[str] = []
+    noindex: bool = False
+    hidden: bool = False
+    frozen: bool = False
+    maintenance: Maintenance | None = None
+
+
+class Bookkeeping(Part):
+    """What hookpress remembers of an article. Times are the deliveries' `occurredAt`."""
+
+    format: int = 0
+    external_id: str = ""
+    first_delivered_at: str = ""
+    delivered_at: str = ""
+    delivered_rev: int = 0
+    deliveries: list[str] = []
+    """Fingerprints of the deliveries at that very time and rev, to know their repeats."""
+    version: str = ""
+    """The version of the text as it was last delivered. Any other means an edit."""
+    earlier_versions: list[str] = []
+    """Versions from which only deliveries led to `version`."""
+    claimed_at: str = ""
+    former_paths: list[str] = []
+    unpublished: bool = False
+    redirect_to: str = ""
+
+
+class Fact(Part):
+    text: str = ""
+    source: str = ""
+    last_verified: str = ""
+
+
+class Value(Part):
+    """One value of a typed path, such as the region in /teas/{region}."""
+
+    value: str = ""
+    name: str = ""
+    aliases: list[str] = []
+    url: str = ""
+    same_as: list[str] = []
+    description: str = ""
+    facts: list[Fact] = []
+
+
+class Article(Part):
+    id: str = ""
+    """The sender's id. Empty for Markdown that was not adopted."""
+    slug: str = ""
+    path: str = ""
+    type: Type = field(default_factory=Type)
+    lang: str = ""
+    rev: int = 0
+    date_published: str = ""
+    date_modified: str = ""
+    category: str = ""
+    keyword: str = ""
+    copy: Copy | None = None
+    translations: dict[str, Copy] = {}
+    cover: Cover | None = None
+    value: Value | None = None
+    """Set in the files of content/paths/ alone."""
+    local: Local = field(default_factory=Local)
+    hookpress: Bookkeeping = field(default_factory=Bookkeeping)
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.copy) and not self.local.hidden and not self.hookpress.unpublished
+
+
+Kind = Literal["article", "page", "value"]

@@ -1,0 +1,196 @@
+"""hookpress.toml: every setting, its default, and how mistakes in it are reported."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from typing import Annotated, Any, get_args, get_origin
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from store import addresses
+from store.errors import Problem, suggestion
+from store.files import decode_text
+
+FILE = "hookpress.toml"
+HOSTS = ("cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy")
+
+
+class MenuItem(Struct):
+    name: str
+    url: str
+    names: dict[str, str] = {}
+
+
+class ContentType(Struct):
+    name: str = ""
+    path: str = ""
+    description: str = ""
+    names: dict[str, str] = {}
+
+
+class AutoPSEO(Struct):
+    adopt: bool = True
+    cover_hosts: list[str] = field(default_factory=lambda: ["app.autopseo.com"])
+    refuse_paths: list[str] = []
+    rules: dict[str, Any] = {}
+    format: Any = None
+
+
+class Publish(Struct):
+    to: str = ""
+    command: str = ""
+    endpoint: str = ""
+    interval: Annotated[float, Meta(ge=0)] | None = None
+    live: bool = False
+    indexnow_url: str = "https://api.indexnow.org/indexnow"
+
+
+class Git(Struct):
+    media: bool = True
+    fetch_interval: Annotated[float, Meta(gt=0)] = 30
+
+
+class Settings(Struct, dict=True):
+    base_url: str
+    name: str = ""
+    description: str = ""
+    language: str = "en"
+    logo: str = ""
+    color: str = "#1f5fbf"
+    author: str = ""
+    publisher: str = ""
+    menu: list[MenuItem] = []
+    types: dict[str, ContentType] = {}
+    strings: dict[str, dict[str, str]] = {}
+    search: bool = False
+    staging: bool = False
+    host: str = ""
+    mounted: bool = False
+    language_url: str = ""
+    reserved: list[str] = []
+    assets: str = "/hp-assets"
+    indexnow_key: str = ""
+    autopseo: AutoPSEO = field(default_factory=AutoPSEO)
+    publish: Publish = field(default_factory=Publish)
+    git: Git = field(default_factory=Git)
+
+    def __post_init__(self) -> None:
+        self.base_url = _base_url(self.base_url)
+        parts = urlsplit(self.base_url)
+        self.origin = f"{parts.scheme}://{parts.netloc}"
+        self.domain = parts.hostname or ""
+        self.subpath = parts.path  # percent-encoded; "" or like "/blog"
+        self.name = self.name or self.domain
+        self.host = self.host.strip().lower()
+        if self.host and self.host not in HOSTS:
+            raise Problem(FILE, f'host "{self.host}" is unknown', suggestion(self.host, HOSTS))
+        self.color = "#" + self.color.strip().removeprefix("#").lower()
+        _require("color", self.color, "#([0-9a-f]{3}){1,2}", "#1f5fbf")
+        _require("indexnow_key", self.indexnow_key, "([A-Za-z0-9-]{8,128})?", "a1b2c3d4e5f6")
+        default = "{type}/{lang}{rest}" if self.mounted else "/{lang}{path}"
+        self.language_url = self.language_url or default
+        pattern = r"(?=.*\{lang\})(?=/|\{path\}|\{type\})([a-z0-9/-]|\{lang\})*" + (
+            r"(\{path\}|\{type\}([a-z0-9/-]|\{lang\})*\{rest\})([a-z0-9/-]|\{lang\})*"
+        )
+        _require("language_url", self.language_url, pattern, "/{lang}{path}")
+        self.language = _parsed("language", addresses.language_of, self.language)
+        self.assets = _parsed("assets", addresses.address_of, self.assets)
+        _require("assets", self.assets, "/.+", "/hp-assets")
+        self.reserved = [_parsed("reserved", addresses.address_of, path) for path in self.reserved]
+        for key, kind in self.types.items():
+            kind.path = kind.path and _parsed(f"types.{key}.path", addresses.address_of, kind.path)
+
+    def href(self, address: str) -> str:
+        """The root-relative link to an address."""
+        return self.subpath + addresses.encode(address)
+
+    def url(self, address: str) -> str:
+        return self.origin + self.href(address)
+
+    def localize(self, address: str, lang: str, type_path: str = "/") -> str:
+        """Where the translation of the page at `address` lives."""
+        kind = type_path if addresses.is_under(address, type_path) else "/"
+        kind, path = kind.rstrip("/"), address.rstrip("/")
+        filled = self.language_url.format(
+            lang=lang.lower(), path=path, type=kind, rest=path[len(kind) :]
+        )
+        return addresses.address_of(filled)
+
+    def is_reserved(self, address: str) -> bool:
+        """Whether an address belongs to the assets, or to the owner's other website."""
+        return any(addresses.is_under(address, path) for path in (self.assets, *self.reserved))
+
+    def site_path(self, link: str) -> str | None:
+        """The path below the base URL that a link names, or None if it leads elsewhere."""
+        if link == self.base_url or link.startswith(self.base_url + "/"):
+            return link[len(self.base_url) :] or "/"
+        if not link.startswith("/") or link.startswith("//"):
+            return None
+        if self.subpath and addresses.is_under(link, self.subpath):
+            return link[len(self.subpath) :] or "/"
+        return link
+
+
+def _base_url(given: str) -> str:
+    url = given.strip().rstrip("/")
+    try:
+        parts = urlsplit(url if "://" in url else f"https://{url}")
+        host = parts.netloc.lower().encode("idna").decode()
+        valid = re.fullmatch(r"([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?", host)
+    except ValueError:
+        valid = None
+    if not valid or parts.scheme not in ("http", "https") or parts.query or parts.fragment:
+        cause = f'base_url "{given}" is not a web address'
+        raise Problem(FILE, cause, 'write it like "https://example.com"')
+    return f"{parts.scheme}://{host}{addresses.encode(unquote(parts.path))}"
+
+
+def _require(key: str, value: str, pattern: str, example: str) -> None:
+    if not re.fullmatch(pattern, value):
+        raise Problem(FILE, f'{key} cannot be "{value}"', f'write it like "{example}"')
+
+
+def _parsed(key: str, parse: Callable[[str], str], value: str) -> str:
+    try:
+        return parse(value)
+    except ValueError as error:
+        raise Problem(FILE, f"{key}: {error}", "correct the value") from None
+
+
+def _spell_keys(value: Any, shape: Any, where: str) -> Any:
+    """Accept baseURL and Base-Url for base_url, and refuse keys that mean nothing."""
+    if isinstance(value, list) and get_origin(shape) is list:
+        return [_spell_keys(item, get_args(shape)[0], where) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if get_origin(shape) is dict:
+        inner = get_args(shape)[1]
+        return {key: _spell_keys(item, inner, f"{where}{key}.") for key, item in value.items()}
+    if not hasattr(shape, "__struct_fields__"):
+        return value
+    known = {each.name.replace("_", ""): each for each in msgspec.structs.fields(shape)}
+    spelled = {}
+    for key, item in value.items():
+        match = known.get(re.sub("[-_ ]", "", key.lower()).replace("colour", "color"))
+        if not match:
+            fix = suggestion(key, shape.__struct_fields__)
+            if where and key in Settings.__struct_fields__:
+                fix = "move the line above the first [heading] in the file"
+            raise Problem(FILE, f'there is no setting "{where}{key}"', fix)
+        if match.name in spelled:
+            raise Problem(FILE, f'"{where}{match.name}" is set twice', "remove one of the lines")
+        spelled[match.name] = _spell_keys(item, match.type, f"{where}{match.name}.")
+    return spelled
+
+
+def parse_settings(data: bytes) -> Settings:
+    try:
+        table = tomllib.loads(decode_text(data, FILE))
+        return msgspec.convert(_spell_keys(table, Settings, ""), Settings, strict=False)
+    except tomllib.TOMLDecodeError as error:
+        fix = 'correct that line; text needs straight quotes, as in name = "Tea"'
+        raise Problem(FILE, error, fix) from None
+    except msgspec.ValidationError as error:
+        raise Problem(FILE, str(error).replace("$.", ""), "correct that setting") from None

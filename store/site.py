@@ -1,0 +1,93 @@
+"""A site's folder: its parts, settings, secrets and locks."""
+
+import io
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from store import settings
+from store.errors import Problem
+from store.files import decode_text
+from store.settings import Settings
+
+SECRET = "AUTOPSEO_SECRET"
+ALERTS_SECRET = "AUTOPSEO_WEBHOOK_SECRET"
+
+
+class Site:
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root).resolve()
+        self.content = self.root / "content"
+        self.public = self.root / "public"
+        self.inbox = self.root / "inbox"
+        self.cache = self.root / ".hookpress"
+        self._settings: tuple[bytes, Settings] | None = None
+        self._secrets: tuple[bytes, dict[str, str | None]] = (b"", {})
+        self._thread_locks: dict[str, threading.Lock] = {}
+
+    def settings(self) -> Settings:
+        """The settings as they are on disk now. Raises Problem if they are broken."""
+        try:
+            data = (self.root / settings.FILE).read_bytes()
+        except FileNotFoundError:
+            fix = "pass --site DIR, or make a site with `hookpress init DIR --base-url URL`"
+            raise Problem(self.root, f"has no {settings.FILE}, so it is not a site", fix) from None
+        except OSError as error:
+            raise Problem.from_os(error) from None
+        if not self._settings or self._settings[0] != data:
+            self._settings = data, settings.parse_settings(data)
+        return self._settings[1]
+
+    def working_settings(self) -> Settings:
+        """The settings, or the last good ones while the file is broken."""
+        try:
+            return self.settings()
+        except Problem:
+            if not self._settings:
+                raise
+            return self._settings[1]
+
+    def secret(self, name: str) -> str:
+        """A secret from the environment or else from .env as it is now; "" if it is not set."""
+        if value := os.environ.get(name, "").strip():
+            return value
+        try:
+            data = (self.root / ".env").read_bytes()
+        except FileNotFoundError:
+            return ""
+        except OSError as error:
+            raise Problem.from_os(error) from None
+        if data != self._secrets[0]:
+            from dotenv import dotenv_values
+
+            values = dotenv_values(stream=io.StringIO(decode_text(data, ".env")), interpolate=False)
+            self._secrets = data, {key.upper(): value for key, value in values.items()}
+        return (self._secrets[1].get(name) or "").strip()
+
+    def write_lock(self, timeout: float = 60) -> AbstractContextManager[None]:
+        """Held by whoever changes content/. Hold it briefly: deliveries wait for it."""
+        return self.lock("write", timeout)
+
+    @contextmanager
+    def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
+        """Exclude other threads and processes. Not re-entrant; a timeout of -1 waits for ever."""
+        from filelock import FileLock, Timeout
+
+        busy = Problem(f".locks/{name}", "another hookpress task holds this lock", "try again")
+        # Threads queue here, so that only other processes are polled for.
+        thread_lock = self._thread_locks.setdefault(name, threading.Lock())
+        if not thread_lock.acquire(timeout=timeout):
+            raise busy
+        try:
+            # Outside the cache, since deleting the cache must not free a lock.
+            file_lock = FileLock(self.root / ".locks" / name)
+            try:
+                held = file_lock.acquire(timeout, poll_interval=0.005)
+            except Timeout:
+                raise busy from None
+            with held:
+                yield
+        finally:
+            thread_lock.release()
