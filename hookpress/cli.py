@@ -1,0 +1,52 @@
+"""The `hookpress` command. A command's module is imported only when it is called."""
+
+import sys
+from importlib import import_module
+
+import click
+
+COMMANDS = {
+    "init": "Make a new site.",
+    "serve": "Receive deliveries, then build, commit and publish them.",
+    "build": "Bring public/ up to date.",
+    "preview": "Look at the site while you edit it.",
+    "publish": "Build, then upload what changed.",
+    "send": "Sign and post bodies, as AutoPSEO would.",
+    "check": "Find broken links, clashes and missing metadata.",
+    "status": "Show whether all is well, and how to mend what is not.",
+    "conflicts": "Settle deliveries that met an edit.",
+    "alerts": "List AutoPSEO's alerts and reports.",
+    "setup": "Write the files for systemd, a web server or CI.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"hookpress.commands.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> None:
+        from store.errors import Problem
+
+        try:
+            super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (Problem, OSError) as error:
+            click.echo(error if isinstance(error, Problem) else Problem.from_os(error), err=True)
+            sys.exit(1)
+
+
+@click.group("hookpress", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hookpress")
+def main() -> None:
+    """Turn AutoPSEO's deliveries into a static site in your own git repository."""
