@@ -58,6 +58,7 @@ class Type(Part):
 class Cover(Part):
     url: str = ""
     sha256: str = ""
+    content_type: str = ""
 
 
 class Maintenance(Part):
@@ -74,6 +75,7 @@ class Local(Part):
     noindex: bool = False
     hidden: bool = False
     frozen: bool = False
+    adopt: bool = True
     maintenance: Maintenance | None = None
 
 

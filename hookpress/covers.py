@@ -1,0 +1,235 @@
+"""Fetching delivered covers into content/media/, so that the site outlives the subscription."""
+
+import hashlib
+import http.client
+import io
+import os
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import SplitResult, quote, urlsplit
+
+from store import health, limits
+from store.covers import cover_file
+from store.errors import Problem
+from store.files import is_inside, write_file
+from store.model import Cover
+from store.site import Site
+
+DEADLINE_SECONDS = 30.0
+FIRST_RETRY_SECONDS = 2.0
+LAST_RETRY_SECONDS = 3600.0
+# A long backlog is handed over in parts, so that its first covers need not wait for its last.
+_TICK_SECONDS = 2.0
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
+_RETRIED = "`hookpress serve` keeps trying; check that this machine can reach that address"
+_REPLACE = "give the article another cover in AutoPSEO"
+
+
+def fetch_cover(site: Site, cover: Cover) -> str:
+    """Download, check and keep a cover. Returns its name in the site. Raises Problem."""
+    name = cover_file(cover)
+    if not name:
+        raise _problem(cover, "its sha256 is not 64 hex digits", _REPLACE)
+    url = _allowed_url(cover, site.working_settings().autopseo.cover_hosts)
+    if not is_inside(site.root, name):
+        raise Problem("content/media", "is behind a symbolic link", "put the folder itself here")
+    data = _download(cover, url)
+    if hashlib.sha256(data).hexdigest() != cover.sha256.lower():
+        raise _problem(cover, "its bytes do not have the sha256 that was delivered", _REPLACE)
+    _check_image(cover, data)
+    try:
+        with site.write_lock():
+            write_file(site.root / name, data, durable=True)
+    except OSError as error:
+        raise Problem.from_os(error, name) from None
+    return name
+
+
+def _problem(cover: Cover, cause: str, fix: str) -> Problem:
+    # The query may hold a token, which does not belong in a log.
+    return Problem(f"cover {cover.url.partition('?')[0][:200]}", cause, fix)
+
+
+def _endpoint(url: str) -> tuple[str, int] | None:
+    """The host and port of a plain HTTPS address."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme == "https" and parts.hostname and "@" not in parts.netloc:
+            return parts.hostname, parts.port or 443
+    return None
+
+
+def _allowed_url(cover: Cover, hosts: list[str]) -> SplitResult:
+    endpoint = _endpoint(cover.url)
+    if not endpoint:
+        raise _problem(cover, "is not a plain https:// address", _REPLACE)
+    url = urlsplit(cover.url)
+    allowed = (_endpoint("https://" + host.strip().removeprefix("https://")) for host in hosts)
+    if endpoint not in allowed:
+        fix = f'if you trust it, add "{url.netloc}" to autopseo.cover_hosts in hookpress.toml'
+        raise _problem(cover, "its host is not allowed", fix)
+    return url
+
+
+def _download(cover: Cover, url: SplitResult) -> bytes:
+    target = f"{url.path or '/'}?{url.query}" if url.query else url.path or "/"
+    too_large = _problem(cover, f"is larger than {limits.IMAGE_BYTES >> 20} MiB", _REPLACE)
+    try:
+        with _connect(url.hostname or "", url.port or 443) as connection:
+            target = quote(target, safe="/?%&=:@!$'()*+,;")
+            connection.request("GET", target, headers={"User-Agent": "hookpress"})
+            with connection.getresponse() as reply:
+                if 300 <= reply.status < 400:
+                    raise _problem(cover, "redirects, and redirects are not followed", _REPLACE)
+                if reply.status != 200:
+                    raise _problem(cover, f"its server answered {reply.status}", _RETRIED)
+                if (reply.length or 0) > limits.IMAGE_BYTES:
+                    raise too_large
+                data = bytearray()
+                while piece := reply.read1(1 << 16):
+                    data += piece
+                    if len(data) > limits.IMAGE_BYTES:
+                        raise too_large
+                if reply.length:
+                    raise ConnectionError("the connection closed early")
+    except TimeoutError:
+        raise _problem(cover, f"took longer than {DEADLINE_SECONDS:g} s", _RETRIED) from None
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise _problem(cover, f"could not be fetched: {str(error)[:200]}", _RETRIED) from None
+    return bytes(data)
+
+
+@contextmanager
+def _connect(host: str, port: int) -> Iterator[http.client.HTTPSConnection]:
+    """A connection that is cut at the deadline.
+
+    A socket's own timeout starts anew with each byte, so it never stops a server that drips.
+    """
+    deadline = time.monotonic() + DEADLINE_SECONDS
+    context = ssl.create_default_context()
+    connection = http.client.HTTPSConnection(host, port, context=context)
+    with socket.create_connection((host, port), DEADLINE_SECONDS) as plain, plain.dup() as handle:
+
+        def cut() -> None:
+            with suppress(OSError):
+                handle.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(deadline - time.monotonic(), cut)
+        timer.daemon = True
+        timer.start()
+        try:
+            connection.sock = context.wrap_socket(plain, server_hostname=host)
+            yield connection
+        finally:
+            timer.cancel()
+            connection.close()
+            # The cut shows as any of several errors, or as a body that ends.
+            if time.monotonic() >= deadline:
+                raise TimeoutError
+
+
+def _check_image(cover: Cover, data: bytes) -> None:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise Image.DecompressionBombError
+            image.load()
+    except Image.DecompressionBombError:
+        raise _problem(cover, f"has more than {limits.IMAGE_PIXELS:,} pixels", _REPLACE) from None
+    except Exception:  # Pillow's decoders fail with errors of many kinds.
+        cause = "is not a whole JPEG, PNG, WebP, GIF or AVIF image"
+        raise _problem(cover, cause, _REPLACE) from None
+
+
+@dataclass
+class _Wanted:
+    cover: Cover
+    due: float = 0.0
+    wait: float = 0.0
+    problem: Problem | None = None
+
+
+class CoverFetcher:
+    """The covers that articles name and the disk lacks. Content is its only durable state."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._lock = threading.Lock()
+        # By name and URL, so that one article's dead link does not hide another's good one.
+        self._wanted: dict[tuple[str, str], _Wanted] = {}
+        self._hosts: list[str] = []
+
+    def want(self, cover: Cover | None) -> None:
+        """Have a cover fetched, unless it is on disk or its hash is malformed."""
+        name = cover_file(cover)
+        if cover and name and not self._has(name):
+            with self._lock:
+                self._wanted.setdefault((name, cover.url), _Wanted(cover))
+
+    def keep_only(self, covers: Iterable[Cover | None]) -> None:
+        """Forget every wanted cover but these."""
+        named = {(cover_file(cover), cover.url) for cover in covers if cover}
+        with self._lock:
+            self._wanted = {key: each for key, each in self._wanted.items() if key in named}
+
+    def tick(self) -> list[str]:
+        """Fetch what is due, and return the names that arrived. Call it from one thread."""
+        arrived: list[str] = []
+        end = time.monotonic() + _TICK_SECONDS
+        for name, wanted in self._due():
+            if name not in arrived and (self._has(name) or self._try(wanted)):
+                arrived.append(name)
+            if time.monotonic() > end:
+                break
+        done = set(arrived)
+        with self._lock:
+            self._wanted = {key: each for key, each in self._wanted.items() if key[0] not in done}
+            problems = [each.problem for each in self._wanted.values() if each.problem]
+        health.report(self._site, "covers", _summary(problems))
+        return arrived
+
+    def _has(self, name: str) -> bool:
+        return os.path.isfile(f"{self._site.root}/{name}")
+
+    def _due(self) -> list[tuple[str, _Wanted]]:
+        hosts = self._hosts
+        with suppress(Problem):  # each fetch will report it
+            self._hosts = self._site.working_settings().autopseo.cover_hosts
+        with self._lock:
+            # The newest first, so that a delivery's cover does not wait behind a backlog.
+            waiting = [(name, each) for (name, _), each in reversed(self._wanted.items())]
+        if hosts != self._hosts:  # The owner has just allowed a host, and expects its covers.
+            for _, each in waiting:
+                each.due = each.wait = 0.0
+        now = time.monotonic()
+        due = [(name, each) for name, each in waiting if each.due <= now]
+        return sorted(due, key=lambda pair: pair[1].due)
+
+    def _try(self, wanted: _Wanted) -> bool:
+        try:
+            fetch_cover(self._site, wanted.cover)
+        except Problem as problem:
+            # A copy, since the original's traceback holds on to the downloaded bytes.
+            wanted.problem = Problem(problem.where, problem.cause, problem.fix)
+        except Exception as error:  # One cover must not stop the thread that fetches them all.
+            wanted.problem = _problem(wanted.cover, repr(error), "report this as a bug")
+        else:
+            return True
+        wanted.wait = min(wanted.wait * 2 or FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS)
+        wanted.due = time.monotonic() + wanted.wait
+        return False
+
+
+def _summary(problems: list[Problem]) -> Problem | None:
+    if not problems:
+        return None
+    first = problems[0]
+    others = f" ({len(problems)} covers are failing)" if len(problems) > 1 else ""
+    return Problem(first.where, first.cause + others, first.fix)
