@@ -1,0 +1,121 @@
+"""The site's history: committing its files, and keeping in step with a remote.
+
+The site's locks are taken in this order: git, write. `git-remote` is never held with either, so
+a slow remote delays no commit, and a slow commit no delivery.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+
+from store.errors import Problem
+from store.git import commits, locks, merge, packing, process, remote
+from store.git.clone import Clone
+from store.site import Site
+
+_COMMIT_TIMEOUT = 900  # a first commit may hold 100,000 files
+_QUERY_TIMEOUT = 60
+_PUSH_ATTEMPTS = 5
+_COMMITS_BETWEEN_COUNTS = 20
+
+
+class Repository:
+    """Safe to share between threads. Every failure is a Problem, and the next call catches up."""
+
+    def __init__(self, site: Site, on_change: merge.OnChange = lambda names: None) -> None:
+        """on_change hears of the files that a merge changed, while the write lock is held."""
+        self.site = site
+        self.on_change = on_change
+        self._missed_hints = False
+        self._commits = 0
+
+    @classmethod
+    def create(cls, site: Site) -> "Repository":
+        """Make a repository, unless one around the site will take its files, and commit them."""
+        try:
+            needed = commits.is_ignored(Clone(site, _QUERY_TIMEOUT))
+        except Problem:
+            needed = True
+        if needed:
+            arguments = ["init", "--quiet", "--initial-branch=main"]
+            Clone.check(process.run(site.root, arguments, _QUERY_TIMEOUT))
+        repository = cls(site)
+        repository.commit()
+        return repository
+
+    def commit(self, names: Collection[str] | None = None) -> bool:
+        """Commit the site's own changed files, and say whether there were any.
+
+        `names`, relative to the site, spares a look at all the others.
+        """
+        try:
+            with self._task(_COMMIT_TIMEOUT) as clone, self._changing(clone) as branch:
+                merged = merge.finish_interrupted(clone, branch, self.on_change)
+                if self._missed_hints or merged is not None:
+                    names, self._missed_hints = None, False
+                committed = commits.commit(clone, branch, names)
+        except Problem:
+            self._missed_hints = True
+            raise
+        if committed:
+            if self._commits % _COMMITS_BETWEEN_COUNTS == 0:
+                packing.pack_if_due(clone)
+            self._commits += 1
+        return committed
+
+    def pull(self, timeout: float = 20) -> list[str]:
+        """Fetch and merge the upstream, if any, and return the site's files that changed."""
+        with self._task(timeout) as clone:
+            return self._pull(clone)
+
+    def push(self, timeout: float = 60) -> bool:
+        """Push the commits that the upstream lacks, and say whether there were any."""
+        with self._task(timeout) as clone:
+            for _ in range(_PUSH_ATTEMPTS):
+                upstream = remote.upstream_of(clone)
+                if not upstream or not remote.commits_ahead(clone, upstream):
+                    return False
+                if remote.push(clone, upstream):
+                    return True
+                self._pull(clone)
+        fix = "if this lasts, run `git push` in the site's folder to see why"
+        raise Problem("git push", "the remote kept changing, or its branch is locked", fix)
+
+    def has_upstream(self) -> bool:
+        with suppress(Problem), self._task(_QUERY_TIMEOUT) as clone:
+            return remote.upstream_of(clone) is not None
+        return False
+
+    def unpushed(self) -> int:
+        """How many commits the upstream lacked when it was last reached."""
+        with self._task(_QUERY_TIMEOUT) as clone:
+            upstream = remote.upstream_of(clone)
+            return remote.commits_ahead(clone, upstream) if upstream else 0
+
+    def uncommitted(self) -> list[str]:
+        with self._task(_QUERY_TIMEOUT) as clone:
+            return [clone.in_site(name) for name in commits.changed_files(clone)]
+
+    def _pull(self, clone: Clone) -> list[str]:
+        upstream = remote.upstream_of(clone)
+        if upstream:
+            remote.fetch(clone, upstream)
+        with self._changing(clone) as branch:
+            names = merge.finish_interrupted(clone, branch, self.on_change) or []
+            if upstream and upstream.branch == branch:
+                names += merge.merge(clone, branch, upstream.tracking, self.on_change)
+        return sorted(set(names))
+
+    @contextmanager
+    def _task(self, timeout: float) -> Iterator[Clone]:
+        try:
+            yield Clone(self.site, timeout)
+        except OSError as error:
+            raise Problem.from_os(error) from None
+
+    @contextmanager
+    def _changing(self, clone: Clone) -> Iterator[str]:
+        """Take the git lock, clear up after a crash, and yield the branch."""
+        with locks.site_lock(clone, "git"), clone.workspace():
+            locks.free_index(clone)
+            locks.free_claimed(clone, "branch")
+            yield clone.branch()

@@ -1,0 +1,85 @@
+"""A site with a bare remote and an editor's clone of it."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from store import inbox
+from store.files import write_file
+from store.git import Repository
+from store.site import Site
+
+TEA = "content/articles/answers/tea.json"
+IGNORED = "/.env\n/public/\n/inbox/\n/.hookpress/\n/.locks/\n"
+
+
+def git(folder, *arguments):
+    person = ["-c", "user.name=Editor", "-c", "user.email=editor@example.com"]
+    env = {**os.environ, "GIT_OPTIONAL_LOCKS": "0"}
+    command = ["git", "-C", str(folder), "-c", "core.quotePath=false", *person, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, env=env)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.rstrip()
+
+
+def isolate(monkeypatch, folder):
+    """Hide the machine's git settings and identity, and any repository above the folder."""
+    for key in [key for key in os.environ if key.startswith("GIT_")]:
+        monkeypatch.delenv(key)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(folder))
+
+
+def write(folder, files):
+    for name, text in files.items():
+        if text is None:
+            (folder / name).unlink()
+        else:
+            write_file(folder / name, text.encode())
+
+
+def article(title, **fields):
+    return json.dumps({"id": "a1", "copy": {"title": title}, **fields}, indent=2) + "\n"
+
+
+def new_site(folder, files=None):
+    settings = 'base_url = "https://example.com"\n'
+    write(folder, {"hookpress.toml": settings, ".gitignore": IGNORED, **(files or {})})
+    return Site(folder)
+
+
+class Team:
+    def __init__(self, folder: Path, files=None, subfolder=""):
+        self.top, self.remote, self.editor = folder / "vm", folder / "remote.git", folder / "editor"
+        git(folder, "init", "-b", "main", "vm")
+        git(folder, "init", "--bare", "-b", "main", "remote.git")
+        self.site = new_site(self.top / subfolder, files or {TEA: article("First")})
+        self.root = self.site.root
+        self.repository = Repository.create(self.site)
+        git(self.top, "remote", "add", "origin", str(self.remote))
+        git(self.top, "push", "-u", "origin", "main")
+        git(folder, "clone", "remote.git", "editor")
+
+    def edit(self, files, *push_options):
+        write(self.editor, files)
+        git(self.editor, "add", "--all", "--force")
+        git(self.editor, "commit", "-m", "Edit")
+        git(self.editor, "push", *push_options)
+
+    def deliver(self, files):
+        with self.site.write_lock():
+            write(self.root, files)
+
+    def read(self, name):
+        return (self.root / name).read_text()
+
+    def kept(self, tray="conflicts"):
+        return [path.read_text() for path in inbox.files_in(self.site, tray)]
+
+    def assert_in_step(self):
+        self.repository.push()
+        assert git(self.top, "status", "--porcelain") == ""
+        assert git(self.top, "rev-parse", "HEAD") == git(self.remote, "rev-parse", "main")
+        assert not list((self.top / ".git").rglob("*.lock"))
