@@ -1,16 +1,19 @@
 import json
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from git_support import TEA, Team, article, git, isolate, write
 
 from store.errors import Problem
 from store.git import Repository
+from store.sources import read_document, read_unit
 
 PAGE = "content/pages/about.md"
 MUG = "content/articles/answers/mug"
 MARKDOWN = "---\ntitle: Mug\n---\nOld.\n"
-ADOPTED = '---\ntitle: Mug\nid: "m1"\n---\nOld.\n'
+ADOPTED = '---\nautopseo_id: "m1"\ntitle: Mug\n---\nOld.\n'
 
 
 @pytest.fixture(autouse=True)
@@ -116,6 +119,42 @@ def test_edited_markdown_comes_back_whole_and_without_a_twin(tmp_path, edited, s
     files = [path for path in team.site.content.rglob("*") if path.is_file()]
     assert {str(f.relative_to(team.root)): f.read_text() for f in files} == sources | edit
     assert team.kept() == [update]
+    team.assert_in_step()
+
+
+def test_markdown_that_comes_back_stays_adopted_and_unpublished(tmp_path):
+    team = Team(tmp_path, {f"{MUG}.md": MARKDOWN})
+    team.edit({f"{MUG}.md": MARKDOWN.replace("Old", "New")})
+    notes = {"externalId": "answers/mug", "unpublished": True}
+    team.deliver({f"{MUG}.md": None, f"{MUG}.json": article("Update", id="m1", hookpress=notes)})
+    assert team.repository.pull() == [f"{MUG}.json", f"{MUG}.md"]
+    files = read_unit(team.site, [f"{MUG}.md", f"{MUG}.json"])
+    restored = read_document(files, team.site.settings()).article
+    assert list(files) == [f"{MUG}.md"]
+    assert (restored.id, restored.is_live, restored.copy.meta_description) == ("m1", False, "New.")
+    team.assert_in_step()
+
+
+def test_markdown_replaced_while_the_merge_waits_leaves_no_twin(tmp_path):
+    team = Team(tmp_path, {f"{MUG}.md": ADOPTED})
+    team.edit({f"{MUG}.md": ADOPTED + "More.\n"})
+    with ThreadPoolExecutor() as pool, team.site.write_lock():
+        pulled = pool.submit(team.repository.pull)
+        while not list(team.top.glob(".git/hookpress/*/merge/theirs")) and not pulled.done():
+            time.sleep(0.01)
+        write(team.root, {f"{MUG}.md": None, f"{MUG}.json": article("Update", id="m1")})
+    assert pulled.result() == [f"{MUG}.json", f"{MUG}.md"]
+    assert not (team.root / f"{MUG}.json").exists()
+    assert team.kept() == [article("Update", id="m1")]
+
+
+def test_a_failing_listener_holds_up_no_commit(team):
+    team.edit({PAGE: "Hello"})
+    repository = Repository(team.site, lambda names: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        repository.pull()
+    team.deliver({TEA: article("Delivered")})
+    assert repository.commit()
     team.assert_in_step()
 
 

@@ -49,8 +49,7 @@ class Repository:
         """
         try:
             with self._task(_COMMIT_TIMEOUT) as clone, self._changing(clone) as branch:
-                merged = merge.finish_interrupted(clone, branch, self.on_change)
-                if self._missed_hints or merged is not None:
+                if merge.finish_interrupted(clone, branch, self.on_change) or self._missed_hints:
                     names, self._missed_hints = None, False
                 committed = commits.commit(clone, branch, names)
         except Problem:
@@ -100,9 +99,11 @@ class Repository:
         if upstream:
             remote.fetch(clone, upstream)
         with self._changing(clone) as branch:
-            names = merge.finish_interrupted(clone, branch, self.on_change) or []
+            names = merge.finish_interrupted(clone, branch, self.on_change)
             if upstream and upstream.branch == branch:
                 names += merge.merge(clone, branch, upstream.tracking, self.on_change)
+            if names:
+                commits.commit(clone, branch, names)  # files that took something from each side
         return sorted(set(names))
 
     @contextmanager
@@ -116,6 +117,7 @@ class Repository:
     def _changing(self, clone: Clone) -> Iterator[str]:
         """Take the git lock, clear up after a crash, and yield the branch."""
         with locks.site_lock(clone, "git"), clone.workspace():
-            locks.free_index(clone)
+            if locks.free_index(clone):
+                self._missed_hints = True
             locks.free_claimed(clone, "branch")
             yield clone.branch()

@@ -60,13 +60,15 @@ def install_index(clone: Clone, index: Path) -> None:
     os.replace(index, clone.git_dir / "index")
 
 
-def free_index(clone: Clone) -> None:
-    """Remove the index lock if it is ours. The caller holds the site's git lock."""
+def free_index(clone: Clone) -> bool:
+    """Remove the index lock if it is ours, and say so. The caller holds the site's git lock."""
     lock, token = clone.git_dir / "index.lock", clone.state / "index-token"
+    is_ours = False
     with suppress(FileNotFoundError):
-        if lock.samefile(token):
+        if is_ours := lock.samefile(token):
             lock.unlink()
     token.unlink(missing_ok=True)
+    return is_ours
 
 
 class _Claim(msgspec.Struct):

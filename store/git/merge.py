@@ -12,7 +12,7 @@ import errno
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 
 from store import inbox
@@ -39,30 +39,41 @@ def merge(clone: Clone, branch: str, tracking: str, on_change: OnChange) -> list
             plan = make_plan(clone, branch, tracking, theirs)
             _stage(clone, plan)
             _refuse_obstacles(clone, plan)
-            with locks.site_lock(clone, "write"):
+            with ExitStack() as write_lock:
+                write_lock.enter_context(locks.site_lock(clone, "write"))
                 if _adopted_meanwhile(clone, plan):
                     continue
                 write_file(_staging(clone) / "plan", plan.encode(), durable=True)
-                names = _apply(clone, plan, on_change)
-            _record(clone, plan, index)
-        commits.commit(clone, branch, names)
-        return names
+                return _carry_out(clone, plan, index, write_lock, on_change)
     return []
 
 
-def finish_interrupted(clone: Clone, branch: str, on_change: OnChange) -> list[str] | None:
-    """Finish a merge that was cut short. None means that there was none."""
+def finish_interrupted(clone: Clone, branch: str, on_change: OnChange) -> list[str]:
+    """Finish a merge that was cut short, and return the site's files that it changed."""
     try:
         plan = Plan.decode((_staging(clone) / "plan").read_bytes())
     except FileNotFoundError:
-        return None
+        return []
     if plan.branch != branch or clone.contains(branch, plan.theirs):
         _discard(clone)
         return []
-    with locks.locked_index(clone) as index:
-        with locks.site_lock(clone, "write"):
-            names = _apply(clone, plan, on_change)
-        _record(clone, plan, index)
+    with locks.locked_index(clone) as index, ExitStack() as write_lock:
+        write_lock.enter_context(locks.site_lock(clone, "write"))
+        return _carry_out(clone, plan, index, write_lock, on_change)
+
+
+def _carry_out(
+    clone: Clone, plan: Plan, index: Path, write_lock: ExitStack, on_change: OnChange
+) -> list[str]:
+    names = sorted(filter(None, map(clone.in_site, _written(clone, plan))))
+    # A failure half way is announced too, and a listener that fails holds up no commit.
+    with ExitStack() as afterwards, write_lock:
+        try:
+            _apply(clone, plan)
+            afterwards.callback(_record, clone, plan, index)
+        finally:
+            if names:
+                on_change(names)
     return names
 
 
@@ -121,26 +132,21 @@ def _adopted_meanwhile(clone: Clone, plan: Plan) -> bool:
     return not all(os.path.lexists(clone.top / name) for name in plan.markdown)
 
 
-def _apply(clone: Clone, plan: Plan, on_change: OnChange) -> list[str]:
-    changes = _written(clone, plan)
-    names = sorted(filter(None, map(clone.in_site, changes)))
-    dropped = set(plan.dropped)
-    try:
-        for name, change in changes.items():
-            if change.moved_from:
-                _follow_move(clone, change.moved_from, name)
-        # Removals go first, since a file may give way to a folder.
-        for name, change in sorted(changes.items(), key=lambda item: bool(item[1].theirs)):
-            if name in dropped and (text := _read(clone.top, name)) is not None:
-                _keep(clone, "replaced", name, text)
-            if not change.theirs:
-                _remove(clone, name)
-            elif os.path.lexists(_staging(clone) / "theirs" / name):
-                _replace(clone, name, change)
-    finally:
-        if names:
-            on_change(names)
-    return names
+def _apply(clone: Clone, plan: Plan) -> None:
+    changes, dropped = _written(clone, plan), set(plan.dropped)
+    for name, change in changes.items():
+        if change.moved_from:
+            _follow_move(clone, change.moved_from, name)
+    # Removals go first, since a file may give way to a folder.
+    for name, change in sorted(changes.items(), key=lambda item: bool(item[1].theirs)):
+        if change.theirs and not os.path.lexists(_staging(clone) / "theirs" / name):
+            continue
+        if name in dropped and (text := _read(clone.top, name)) is not None:
+            _keep(clone, "replaced", name, text)
+        if change.theirs:
+            _replace(clone, name, change)
+        else:
+            _remove(clone, name)
 
 
 def _read(root: Path, name: str) -> bytes | None:
@@ -187,8 +193,8 @@ def _replace(clone: Clone, name: str, change: Change) -> None:
         result, lost = texts.combine(clone.in_site(name), base, ours, theirs)
         if lost:
             _keep(clone, "conflicts", name, ours)
-    if change.adopted_as:
-        result = texts.with_id(result, change.adopted_as)
+    if change.notes:
+        result = texts.with_notes(result, change.notes)
     if path.is_dir() and not path.is_symlink():
         for folder, _, _ in os.walk(path, topdown=False):
             os.rmdir(folder)

@@ -1,8 +1,7 @@
 """Working out, from commits alone, which files a merge changes."""
 
 import json
-import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
@@ -18,6 +17,7 @@ from store.git.clone import (
     Entry,
     is_delivered,
 )
+from store.sources import is_document, split_markdown_name, unit_of
 
 _PRIVATE = (".env", "inbox", "public", ".hookpress", ".locks")
 
@@ -28,8 +28,8 @@ class Change(msgspec.Struct):
     theirs: Entry | None
     moved_from: str = ""
     """Where we have the article that an editor moved here."""
-    adopted_as: str = ""
-    """The sender's id, for Markdown that comes back in the place of its JSON."""
+    notes: dict[str, str] = {}
+    """Our front matter fields, for Markdown that comes back in the place of its JSON."""
 
 
 class Plan(msgspec.Struct):
@@ -71,8 +71,9 @@ def make_plan(clone: Clone, branch: str, tracking: str, theirs: str) -> Plan:
     _undo_adoptions(clone, changes, local)
     markdown = [
         name
-        for name, change in changes.items()
-        if _is_markdown(clone, name) and (local[name].new if name in local else change.base)
+        for name in clone.own(changes)
+        if _is_markdown(clone, name) and not changes[name].moved_from
+        if (local[name].new if name in local else changes[name].base)
     ]
     return Plan(branch, theirs, rewritten, changes, dropped, markdown)
 
@@ -123,17 +124,19 @@ def _refuse_harm(clone: Clone, changes: dict[str, Change], local: dict[str, Diff
 
 
 def _is_markdown(clone: Clone, name: str) -> bool:
-    return clone.in_site(name).startswith("content/articles/") and name.endswith(".md")
+    name = clone.in_site(name)
+    return name.startswith("content/articles/") and unit_of(name).endswith(".md")
 
 
 def _articles(clone: Clone, entries: Mapping[str, Entry | None]) -> dict[str, bytes]:
-    """The bytes of those entries that are articles' JSON."""
+    """The bytes of those entries that are articles."""
     return clone.read_blobs(
         {
             name: entry
             for name, entry in entries.items()
             if entry and entry.mode != SUBMODULE
-            if clone.in_site(name).startswith("content/articles/") and name.endswith(".json")
+            if clone.in_site(name).startswith("content/articles/")
+            if is_document(unit_of(clone.in_site(name)))
         }
     )
 
@@ -144,39 +147,39 @@ def _follow_moves(clone: Clone, changes: dict[str, Change]) -> None:
     new = {name: change.theirs for name, change in changes.items() if not change.base}
     if not gone or not new:
         return
-    old_names = {texts.id_in_json(data): name for name, data in _articles(clone, gone).items()}
+    old_names = {texts.id_in(name, data): name for name, data in _articles(clone, gone).items()}
     old_names.pop("", None)
     for name, data in _articles(clone, new).items():
-        if old_name := old_names.pop(texts.id_in_json(data), ""):
+        old_name = old_names.pop(texts.id_in(name, data), "")
+        if old_name and old_name.endswith(".json") == name.endswith(".json"):
             changes[name].base, changes[name].moved_from = gone[old_name], old_name
-
-
-def _family(name: str) -> str:
-    """What tea.md, tea.de.md and tea.json have in common."""
-    folder, file = posixpath.split(name)
-    return f"{folder}/{file.split('.')[0]}"
 
 
 def _undo_adoptions(clone: Clone, changes: dict[str, Change], local: dict[str, Difference]) -> None:
     """Where JSON replaced Markdown that an editor has changed, the Markdown comes back whole."""
-    edited = {_family(name) for name in changes if _is_markdown(clone, name)}
-    replaced = {
-        name: old
-        for name, (old, new) in local.items()
-        if old and not new and _is_markdown(clone, name) and _family(name) in edited
-    }
+    edited = {unit_of(clone.in_site(name)) for name in changes if _is_markdown(clone, name)}
+    replaced: dict[str, dict[str, Entry]] = {}
+    for name, (old, new) in local.items():
+        if old and not new and (unit := unit_of(clone.in_site(name))) in edited:
+            replaced.setdefault(unit, {})[name] = old
     if not replaced:
         return
-    added = _articles(clone, {name: new for name, (old, new) in local.items() if not old})
-    ids = {name: texts.id_in_json(data) for name, data in added.items()}
-    for source, text in clone.read_blobs(replaced).items():
-        family = _family(source)
-        if source != f"{family}.md":
-            continue
-        for successor, data in added.items():
-            if successor == f"{family}.json" or texts.replaces(data, clone.in_site(source), text):
+    added = {n: new for n, (old, new) in local.items() if not old and n.endswith(".json")}
+    notes = {name: texts.notes_for_markdown(data) for name, data in _articles(clone, added).items()}
+    for unit, sources in replaced.items():
+        ids = {texts.id_in(name, data) for name, data in clone.read_blobs(sources).items()} - {""}
+        external_id = unit.removeprefix("content/articles/").removesuffix(".md")
+        for successor, noted in notes.items():
+            if noted.get("id") in ids or noted.get("external_id") == external_id:
                 changes.setdefault(successor, Change(None, None))
-                for name, entry in replaced.items():
-                    if _family(name) == family:
-                        changes.setdefault(name, Change(entry, entry))
-                changes[source].adopted_as = ids[successor]
+                for name, entry in sources.items():
+                    changes.setdefault(name, Change(entry, entry))
+                changes[_original(clone, sources)].notes = noted
+
+
+def _original(clone: Clone, sources: Iterable[str]) -> str:
+    """Of one text's files, the one that is no translation."""
+    languages = {split_markdown_name(clone.in_site(name))[1]: name for name in sources}
+    if "" in languages:
+        return languages[""]
+    return languages.get(clone.site.working_settings().language) or min(sources)

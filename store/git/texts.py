@@ -5,13 +5,14 @@ owner's switches, are no part of its text, and a change to one must not undo the
 """
 
 import json
-import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from store.model import Json
-
-_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*(\r?\n)(.*?)^---[ \t]*\r?$", re.S | re.M)
-_ID_LINE = re.compile(rb"^id:.*\n", re.M)
+from store.documents import convert
+from store.frontmatter import FrontMatter, with_our_fields, without_our_fields
+from store.markdown import our_fields
+from store.model import Article, Bookkeeping, Json
+from store.sources import unit_of
 
 
 class Outcome(NamedTuple):
@@ -31,8 +32,9 @@ def combine(name: str, base: bytes | None, ours: bytes, theirs: bytes) -> Outcom
     if name.startswith("content/articles/") and base is not None:
         if name.endswith(".json"):
             return _combine_json(base, ours, theirs)
-        if name.endswith(".md"):
-            return _combine_markdown(base, ours, theirs)
+        if unit_of(name).endswith(".md"):
+            with suppress(ValueError):  # a broken file wins as it is
+                return _combine_markdown(base, ours, theirs)
     return Outcome(theirs, lost=True)
 
 
@@ -47,10 +49,6 @@ def _object(data: bytes) -> Json:
 def _table(article: Json, key: str) -> Json:
     value = article.get(key)
     return value if isinstance(value, dict) else {}
-
-
-def id_in_json(data: bytes) -> str:
-    return str(_object(data).get("id", ""))
 
 
 def _combine_json(*versions: bytes) -> Outcome:
@@ -87,38 +85,45 @@ def _by_key(base: Json, winner: Json, other: Json) -> Json:
     return merged
 
 
-def _id_line(markdown: bytes) -> bytes:
-    front = _FRONT_MATTER.match(markdown)
-    line = front and _ID_LINE.search(front[2])
-    return line[0] if line else b""
+def _notes_in(markdown: bytes) -> dict[str, str]:
+    front = FrontMatter(_text(markdown))
+    return {key: front.text(f"autopseo_{key}") for key in our_fields("", Bookkeeping())}
 
 
-def _combine_markdown(base: bytes, ours: bytes, theirs: bytes) -> Outcome:
-    line = _id_line(ours)
-    if not line or _id_line(base):
-        return Outcome(theirs, lost=True)
-    return Outcome(_with_line(theirs, line), lost=not same(ours.replace(line, b"", 1), base))
+def _text(markdown: bytes) -> str:
+    return markdown.decode("utf-8-sig").replace("\r\n", "\n")
 
 
-def with_id(markdown: bytes, article_id: str) -> bytes:
-    return _with_line(markdown, f"id: {json.dumps(article_id)}".encode())
+def _combine_markdown(*versions: bytes) -> Outcome:
+    base, ours, theirs = (without_our_fields(_text(data)) for data in versions)
+    notes = [_notes_in(data) for data in versions]
+    merged = _by_key(*notes)
+    data = versions[1] if theirs == base else versions[2]
+    lost = theirs != base and ours not in (base, theirs)
+    return Outcome(data if merged == _notes_in(data) else with_notes(data, merged), lost)
 
 
-def _with_line(markdown: bytes, line: bytes) -> bytes:
-    front = _FRONT_MATTER.match(markdown)
-    if not front or _id_line(markdown):
+def with_notes(markdown: bytes, notes: dict[str, str]) -> bytes:
+    try:
+        return with_our_fields(markdown, notes)
+    except ValueError:  # not UTF-8; the build tells the editor
         return markdown
-    return markdown[: front.end(2)] + line.rstrip() + front[1] + markdown[front.end(2) :]
 
 
-def replaces(article: bytes, name: str, markdown: bytes) -> bool:
-    """Whether an article's JSON took the place of this Markdown file."""
-    fields = _object(article)
-    if (line := _id_line(markdown)) and line[3:].strip(b" \"'\r\n") == str(
-        fields.get("id")
-    ).encode():
-        return True
-    external_id = str(_table(fields, "hookpress").get("externalId", ""))
-    return bool(external_id) and f"/{name}".removesuffix(".md").endswith(
-        "/" + external_id.strip("/").removesuffix(".md")
-    )
+def id_in(name: str, data: bytes) -> str:
+    """The sender's id in an article's file, or "" if it has none or is broken."""
+    if name.endswith(".json"):
+        return str(_object(data).get("id", ""))
+    try:
+        return _notes_in(data)["id"]
+    except ValueError:
+        return ""
+
+
+def notes_for_markdown(data: bytes) -> dict[str, str]:
+    """What an article's JSON knows, in the form that its Markdown would keep it."""
+    try:
+        article = convert(_object(data), Article)
+    except ValueError:
+        return {}
+    return our_fields(article.id, article.hookpress)
