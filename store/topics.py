@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
+from difflib import get_close_matches
 from itertools import islice
 
 from store.addresses import fold, short_hash
@@ -22,10 +23,10 @@ _HEADINGS = {
     "keyword": ("keyword", "keywords", "keyphrase", "searchterm", "query", "topic", "topics"),
     "status": ("status",),
     "volume": ("volume", "searchvolume", "monthlyvolume", "monthlysearches", "avgmonthlysearches"),
-    "source": ("source",),
+    "source": ("source", "sources"),
     "externalId": ("externalid", "id"),
-    "type": ("type", "contenttype"),
-    "reason": ("reason",),
+    "type": ("type", "types", "contenttype"),
+    "reason": ("reason", "reasons"),
 }
 _DELIMITERS = ",;\t|"
 _ROWS_TO_HEADER = 50
@@ -78,9 +79,15 @@ def read_topics(site: Site) -> list[Json]:
             fix = f'put double quotes around each cell that holds a "{delimiter}"'
             raise _mistake(line, f'"{extra[:60]}" is in a column that has no heading', fix)
         values = {field: cells[index] for field, index in columns.items() if index < len(cells)}
-        if any(values.values()):
+        if any(character.isalnum() for value in values.values() for character in value):
             topics.append(_topic(line, values))
-    return topics
+    return topics[:-1] if topics and _is_sum(topics[-1]) else topics
+
+
+def _is_sum(last: Json) -> bool:
+    """Whether the last row is a spreadsheet's total. A status makes it a topic."""
+    labels = ("total", "totals", "grandtotal", "sum")
+    return _letters(last["keyword"]) in labels and last.keys() == {"keyword", "volume"}
 
 
 def _mistake(line: int, cause: str, fix: str) -> Problem:
@@ -123,7 +130,7 @@ def _find_header(text: str) -> tuple[str, Row]:
 
 
 def _letters(heading: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", heading[:100].lower())
+    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", heading[:100]).lower())
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
@@ -143,6 +150,11 @@ def _check_header(header: Row, columns: dict[str, int]) -> None:
     for index in columns.values():
         if names.count(names[index]) > 1:
             raise _mistake(line, f'two columns are headed "{cells[index]}"', "rename one of them")
+    # Other columns are passed over, but without its status a rejected topic would be offered.
+    for field in ("status", "volume"):
+        if field not in columns and (close := get_close_matches(field, names, 1, 0.8)):
+            cause = f'the heading "{cells[names.index(close[0])]}" is unknown'
+            raise _mistake(line, cause, f'write "{field}", or a heading that is less like it')
 
 
 def _topic(line: int, values: dict[str, str]) -> Json:
@@ -152,9 +164,9 @@ def _topic(line: int, values: dict[str, str]) -> Json:
         raise _mistake(line, cause, "fill it in, or remove the row")
     topic["keyword"] = unicodedata.normalize("NFC", " ".join(topic["keyword"].split()))
     if status := topic.get("status"):
-        if status.lower() not in STATUSES:
+        if _letters(status) not in STATUSES:
             raise _mistake(line, f'status "{status[:60]}" is unknown', suggestion(status, STATUSES))
-        topic["status"] = status.lower()
+        topic["status"] = _letters(status)
     if (volume := topic.pop("volume", "")).lower() not in _NO_VOLUME:
         topic["volume"] = _volume(line, volume)
     return topic
