@@ -23,6 +23,9 @@ _MOST_LISTED = 100
 
 def changed_files(clone: Clone, hints: Collection[str] | None = None) -> list[str]:
     """The site's own files that differ from the last commit."""
+    if clone.site.content.is_symlink() or (clone.site.content / ".git").exists():
+        cause = "is a link or a repository of its own, so articles cannot be committed"
+        raise Problem(clone.site.content, cause, "make it a plain folder of the site")
     if hints is None or len(hints) > _MOST_HINTS:
         hints = (*OWN_FOLDERS, *OWN_FILES)
     wanted = literal(
