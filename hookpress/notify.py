@@ -1,0 +1,186 @@
+"""Telling the owner, through Apprise, of conflicts, lasting failures and AutoPSEO's alerts.
+
+What each address was told is kept in inbox/, so that deleting the cache repeats nothing.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import msgspec
+
+from store import health
+from store.addresses import short_hash
+from store.alerts import read_alerts
+from store.dates import parse_moment
+from store.errors import Problem, printable
+from store.files import settled_stamp, write_file
+from store.inbox import files_in
+from store.site import Site
+
+log = logging.getLogger(__name__)
+SETTING = "HOOKPRESS_NOTIFY"
+LASTING_SECONDS = 600
+# A failure that is back within this time is the same one: it flaps, or the cache was deleted.
+_RELAPSE_SECONDS = 3600
+_SEPARATE = 5  # more news than this comes as one list
+_LISTED = 20
+
+
+class _News(NamedTuple):
+    title: str
+    text: str
+
+
+class _Told(msgspec.Struct):
+    keys: set[str] = set()
+    ended: dict[str, float] = {}
+    """When each failure among the keys was first seen to be over."""
+
+
+@dataclass
+class _Memory:
+    state: object = None
+    look_again: float = 0
+    retry_at: float = 0
+    failures: int = 0
+    unsaved: dict[Path, _Told] = field(default_factory=dict)
+
+
+_memories: WeakKeyDictionary[Site, _Memory] = WeakKeyDictionary()
+
+
+def notify_new(site: Site, clock: Callable[[], float] = time.time) -> None:
+    """Send what is new. Cheap when nothing is, and never raises."""
+    memory, now = _memories.setdefault(site, _Memory()), clock()
+    if now < memory.retry_at:
+        return
+    try:
+        urls = site.secret(SETTING).split()
+        state = (urls, health.troubles(site), _tray_stamps(site)) if urls else ()
+        if state == memory.state and now < memory.look_again:
+            return
+        if urls:
+            with site.lock("notify", 0):
+                _tell_all(site, urls, memory, now)
+        memory.state, memory.look_again, memory.failures = state, now + 60, 0
+        health.report(site, "notify", None)
+    except Exception as error:
+        memory.state, memory.retry_at = None, now + min(30 << memory.failures, 3600)
+        memory.failures = min(memory.failures + 1, 10)
+        problem = Problem("notifications", repr(error), "check the disk and inbox/")
+        problem = error if isinstance(error, Problem) else problem
+        log.warning("%s", problem)
+        health.report(site, "notify", problem)
+
+
+def _tray_stamps(site: Site) -> list[object]:
+    stamps: list[object] = []
+    for tray in ("conflicts", "alerts"):
+        with suppress(FileNotFoundError):
+            # A folder that changed just now gets a stamp that equals no other.
+            stamps.append(settled_stamp((site.inbox / tray).stat()) or object())
+    return stamps
+
+
+def _gather(site: Site, now: float) -> tuple[dict[str, _News], set[str]]:
+    """All that is worth telling, by key; and the keys of the failures that go on."""
+    news = {}
+    for path in files_in(site, "conflicts"):
+        text = f"Both texts are kept. Run `hookpress conflicts` to choose. ({path.name})"
+        news[f"conflict {path.name}"] = _News("A delivery met an edit", text)
+    failing = set()
+    for topic, note in health.troubles(site).items():
+        failing.add(key := f"failure {topic}")
+        if topic != "notify" and now - parse_moment(note.at).timestamp() >= LASTING_SECONDS:
+            text = str(Problem(note.where, note.text, note.fix))
+            news[key] = _News(f"Trouble with {topic} since {note.at}", text)
+    for alert in read_alerts(site):
+        title = f"{alert.title} ({alert.severity})" if alert.severity else alert.title
+        news[f"alert {alert.key}"] = _News(title, alert.text or alert.title)
+    return news, failing
+
+
+def _tell_all(site: Site, urls: list[str], memory: _Memory, now: float) -> None:
+    news, failing = _gather(site, now)
+    failure = None
+    for number, url in enumerate(urls, 1):
+        # The address holds a token, so neither a file nor a message may quote it.
+        record = site.inbox / "notified" / f"{short_hash(url, 16)}.json"
+        told = memory.unsaved.get(record) or _read(record)
+        _forget_ended(told, failing, now)
+        keys = [key for key in news if key not in told.keys]
+        try:
+            for group in [keys] if len(keys) > _SEPARATE else [[key] for key in keys]:
+                _send(site, number, url, [news[key] for key in group])
+                told.keys.update(group)
+                _save(site, record, told, memory)
+        except Problem as problem:
+            failure = problem
+        _save(site, record, told, memory)
+    if failure:
+        raise failure
+
+
+def _forget_ended(told: _Told, failing: set[str], now: float) -> None:
+    for key in [key for key in told.keys if key.startswith("failure ")]:
+        if now - told.ended.get(key, now) > _RELAPSE_SECONDS:
+            told.keys.remove(key)
+            del told.ended[key]
+        elif key in failing:
+            told.ended.pop(key, None)
+        else:
+            told.ended.setdefault(key, now)
+
+
+def _read(record: Path) -> _Told:
+    try:
+        return msgspec.json.decode(record.read_bytes(), type=_Told)
+    except (FileNotFoundError, ValueError, msgspec.DecodeError):
+        return _Told()
+
+
+def _save(site: Site, record: Path, told: _Told, memory: _Memory) -> None:
+    try:
+        if told != _read(record):
+            site.inbox.mkdir(mode=0o700, exist_ok=True)
+            write_file(record, msgspec.json.encode(told), durable=True, mode=0o600)
+        memory.unsaved.pop(record, None)
+    except OSError:
+        # A full disk must not repeat the same message every few seconds.
+        memory.unsaved[record] = told
+
+
+def _send(site: Site, number: int, url: str, items: list[_News]) -> None:
+    where = f"{SETTING}, address {number}"
+    try:
+        import apprise
+    except ImportError:
+        fix = 'install hookpress with its "notify" extra, or run `pip install apprise`'
+        raise Problem(SETTING, "needs the apprise package", fix) from None
+    title, text = items[0]
+    if len(items) > 1:
+        title = f"{len(items)} things to look at"
+        lines = [printable(item.title)[:100] for item in items[-_LISTED:]]
+        text = "\n".join([*lines, "Run `hookpress status` and `hookpress alerts` for all of it."])
+    # Apprise's own log lines quote addresses.
+    logging.getLogger("apprise").disabled = True
+    service = apprise.Apprise()
+    if not service.add(url):
+        raise Problem(where, "is not an Apprise URL", "correct it in .env")
+    if not service.notify(
+        title=_plain(printable(f"{site.working_settings().name}: {title}")[:200]),
+        body=_plain("\n".join(map(printable, text[:1500].splitlines()))).strip() or "-",
+        body_format=apprise.NotifyFormat.TEXT,
+    ):
+        raise Problem(where, "did not take a message", "check it in .env; hookpress will try again")
+
+
+def _plain(text: str) -> str:
+    """In a chat, `@everyone` and `<!channel>` would be commands."""
+    return text.replace("@", "@\u200b").replace("<", "<\u200b")

@@ -1,0 +1,46 @@
+"""From `--to` or the [publish] settings to a target."""
+
+import re
+from pathlib import Path
+
+from hookpress.publish.command import CommandTarget
+from hookpress.publish.folder import FolderTarget
+from hookpress.publish.git import GitTarget
+from hookpress.publish.programs import without_passwords
+from hookpress.publish.s3 import S3Target
+from hookpress.publish.target import Target
+from store.errors import Problem
+from store.settings import FILE
+from store.site import Site
+
+_FORMS = 'a folder, "git:REMOTE#BRANCH" or "s3://BUCKET"'
+_SITE_FOLDERS = ("content", "public", "static", "templates", "inbox", ".hookpress", ".git")
+
+
+def choose_target(site: Site, to: str | None = None) -> Target:
+    """The target that `to` names, or else the settings. Makes no contact with it."""
+    base = Path.cwd()
+    if not to:
+        publish = site.settings().publish
+        if publish.to and publish.command:
+            raise Problem(FILE, "[publish] has both `to` and `command`", "remove one of them")
+        if publish.command:
+            return CommandTarget(site, publish.command)
+        if not publish.to:
+            fix = f"pass --to, or set `to` under [publish], to {_FORMS}; or set `command` there"
+            raise Problem(FILE, "names nowhere to publish to", fix)
+        to, base = publish.to.strip(), site.root
+    if to.lower().startswith("s3://"):
+        return S3Target(site, to[len("s3://") :])
+    if to.startswith("git:") and not to.startswith("git://"):
+        return GitTarget(site, to.removeprefix("git:"), base)
+    if re.match(r"[^/]+:", to):
+        fix = f"give {_FORMS}; for rsync, set `command` under [publish]"
+        raise Problem(without_passwords(to), "is not a publish target", fix)
+    folder = (base / Path(to).expanduser()).resolve()
+    if site.root.is_relative_to(folder) or any(
+        folder.is_relative_to((site.root / name).resolve()) for name in _SITE_FOLDERS
+    ):
+        fix = "publish to a folder of its own; to serve public/ as it is, set `live = true` instead"
+        raise Problem(folder, "overlaps the site's own files", fix)
+    return FolderTarget(folder)

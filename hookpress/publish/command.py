@@ -1,0 +1,80 @@
+"""The owner's own command (rsync, wrangler, netlify) as the target.
+
+Nothing can be read back through a command. So hookpress publishes to a copy of the site in its
+cache, and then runs the command on that copy. The copy stands still while public/ changes, and
+keeps the pages that a broken build lacks.
+"""
+
+import io
+import os
+import shutil
+from contextlib import suppress
+
+from hookpress.publish.folder import FolderTarget
+from hookpress.publish.manifest import NAME, UNKNOWN, Manifest
+from hookpress.publish.programs import ProgramFailed, run_program
+from store.errors import Problem
+from store.files import decode_text, write_file
+from store.site import ALERTS_SECRET, SECRET, Site
+
+TIMEOUT = 1800
+_PRIVATE = (SECRET, ALERTS_SECRET, "HOOKPRESS_NOTIFY")
+
+
+class CommandTarget(FolderTarget):
+    interval = 300
+    replaces_site = True
+
+    def __init__(self, site: Site, command: str) -> None:
+        self._home = site.cache / "outgoing"
+        super().__init__(self._home / "site")
+        self.label = "the publish command"
+        self.manifest_file = self._home / NAME
+        self._site, self._command = site, command
+
+    def read_manifest(self) -> Manifest:
+        try:
+            manifest = super().read_manifest()
+        except Problem:
+            manifest = Manifest()
+        if not manifest.files:
+            # Whatever lies here is of unknown origin, and would be uploaded.
+            shutil.rmtree(self.folder, ignore_errors=True)
+        unknown = [name for name, digest in manifest.files.items() if digest == UNKNOWN]
+        last_run = b""
+        with suppress(FileNotFoundError):
+            last_run = (self._home / "command").read_bytes()
+        if len(self.existing(unknown)) < len(unknown):
+            manifest.complete = False
+        if last_run != self._command.encode():
+            manifest.files = dict.fromkeys(manifest.files, UNKNOWN)
+        return manifest
+
+    def commit(self, manifest: Manifest) -> None:
+        self.sweep()
+        secrets = self._dot_env()
+        environment = {
+            name: value
+            for name, value in {**secrets, **os.environ, "HOOKPRESS_DIR": str(self.folder)}.items()
+            if name.upper() not in _PRIVATE
+        }
+        try:
+            run_program(["/bin/sh", "-c", self._command], self._site.root, environment, TIMEOUT)
+        except ProgramFailed as error:
+            cause = str(error)
+            for secret in secrets.values():
+                cause = cause.replace(secret, "***") if len(secret) >= 8 else cause
+            fix = "mend `command` under [publish]; the files to upload are in $HOOKPRESS_DIR"
+            raise Problem(self.label, cause[:1000], fix) from None
+        write_file(self._home / "command", self._command.encode())
+        self.save(manifest)
+
+    def _dot_env(self) -> dict[str, str]:
+        from dotenv import dotenv_values
+
+        try:
+            text = decode_text((self._site.root / ".env").read_bytes(), ".env")
+        except FileNotFoundError:
+            return {}
+        values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+        return {name: value for name, value in values.items() if value}

@@ -1,0 +1,204 @@
+"""A git branch as the target: one commit a publish, on top of whatever the branch holds.
+
+The work happens in a shallow repository in the cache, never in the site's own.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import time
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from hookpress.publish.manifest import NAME, UNKNOWN, Manifest, parse_manifest
+from hookpress.publish.programs import ProgramFailed, run_program, without_passwords
+from hookpress.publish.target import Target
+from store.errors import Problem
+from store.settings import FILE
+from store.site import Site
+
+TIMEOUT = 900
+_TIP = "refs/heads/published"
+_ACCESS_SETTINGS = r"^(core\.sshcommand$|credential\.|http\.|url\.)"
+
+
+class GitTarget(Target):
+    interval = 600
+
+    def __init__(self, site: Site, place: str, base: Path) -> None:
+        remote, _, rest = place.partition("#")
+        branch, _, folder = rest.partition(":")
+        self._site, self._base = site, base
+        self._remote, self.branch = remote or "origin", branch or "gh-pages"
+        self._prefix = f"{folder.strip('/')}/".lstrip("/")
+        self.label = without_passwords(f"git:{self._remote}#{self.branch}")
+        if not re.fullmatch(r"\w[\w./-]*", self.branch) or self._remote.startswith("-"):
+            raise Problem(self.label, "is not a remote and a branch", 'write "git:origin#gh-pages"')
+        self._ref = f"refs/heads/{self.branch}"
+        # The commit of which IndexNow has heard. Saying so in a commit would cost a deploy.
+        self._announced_ref = f"refs/hookpress/announced/{self.branch}"
+        self._receipt = f"{site.settings().assets}/published.txt"
+        self._repository = site.cache / "publish" / "git"
+        self._changes = self._repository / "changes"
+        self._head = ""
+        self._begun = False
+        self._tree: set[str] = set()
+
+    def _ask_site(self, *arguments: str) -> str:
+        with suppress(ProgramFailed):
+            said = run_program(["git", *arguments], self._site.root, dict(os.environ), 30)
+            return os.fsdecode(said)
+        return ""
+
+    @cached_property
+    def _url(self) -> str:
+        if url := self._ask_site("remote", "get-url", "--push", self._remote).strip():
+            base = self._site.root
+        else:
+            url, base = self._remote, self._base
+        return url if re.match(r"[^/]+:", url) else str(base / Path(url).expanduser())
+
+    @cached_property
+    def _environment(self) -> dict[str, str]:
+        """Reach the remote as the site's own repository does: with its key, token or proxy."""
+        found = self._ask_site(
+            "config", "-z", "--local", "--includes", "--get-regexp", _ACCESS_SETTINGS
+        )
+        pairs = [entry.partition("\n")[::2] for entry in found.split("\0") if entry]
+        pairs += [("gc.autoDetach", "false"), ("core.hooksPath", os.devnull)]
+        environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0", "GIT_DIR": str(self._repository)}
+        first = int(environment.get("GIT_CONFIG_COUNT", 0))
+        for number, (key, value) in enumerate(pairs, first):
+            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return environment | {"GIT_CONFIG_COUNT": str(first + len(pairs))}
+
+    def _git(
+        self, *arguments: str, source: IO[bytes] | None = None, timeout: float = TIMEOUT
+    ) -> bytes:
+        try:
+            return run_program(
+                ["git", *arguments], self._site.root, self._environment, timeout, source
+            )
+        except ProgramFailed as error:
+            fix = "check that this user can push to that branch without a prompt, then try again"
+            raise Problem(self.label, f"git {arguments[0]} {str(error)[:1000]}", fix) from None
+
+    def read_manifest(self) -> Manifest:
+        try:
+            self._open_repository()
+        except Problem:
+            self._start_afresh()
+        listed = self._git("ls-remote", self._url, self._ref, self._announced_ref, timeout=60)
+        refs = {ref: commit for commit, ref in map(str.split, listed.decode().splitlines())}
+        self._head, self._tree, self._begun = "", set(), False
+        if self._ref not in refs:
+            return Manifest()
+        try:
+            data = self._fetch()
+        except Problem:
+            # The remote answers, so the fault may be in the cache.
+            self._start_afresh()
+            data = self._fetch()
+        if self._prefix + FILE in self._tree:
+            fix = 'publish to a branch of its own, such as "git:origin#gh-pages"'
+            raise Problem(self.label, "holds the site's source", fix)
+        manifest = parse_manifest(data, self.label)
+        for name in manifest.files:
+            if self._prefix + name not in self._tree:
+                manifest.files[name] = UNKNOWN
+        if refs.get(self._announced_ref) == self._head:
+            manifest.unannounced.clear()
+        return manifest
+
+    def _open_repository(self) -> None:
+        self._repository.mkdir(parents=True, exist_ok=True)
+        self._git("init", "--quiet", "--bare", "--template=")
+
+    def _start_afresh(self) -> None:
+        shutil.rmtree(self._repository, ignore_errors=True)
+        self._open_repository()
+
+    def _fetch(self) -> bytes | None:
+        """Learn the branch's head and files, and return its manifest."""
+        self._git("fetch", "--quiet", "--depth=1", "--no-tags", self._url, f"+{self._ref}:{_TIP}")
+        self._head = self._git("rev-parse", _TIP).decode().strip()
+        listed = self._git("ls-tree", "-r", "-z", "--name-only", _TIP)
+        self._tree = set(os.fsdecode(listed).split("\0"))
+        if self._prefix + NAME not in self._tree:
+            return None
+        return self._git("cat-file", "blob", f"{_TIP}:{self._prefix}{NAME}")
+
+    def existing(self, names: list[str]) -> list[str]:
+        # git lets a file replace a folder, or the reverse, without a word.
+        folders = (
+            {folder for path in self._tree for folder in _folders_of(path)} if names else set()
+        )
+        return [
+            name
+            for name in names
+            if (path := self._prefix + name) in self._tree
+            or path in folders
+            or not self._tree.isdisjoint(_folders_of(path))
+        ]
+
+    def _record(self, action: bytes, name: str, rest: bytes = b"") -> None:
+        """Add one change, in the language of `git fast-import`."""
+        path = (self._prefix + name).encode()
+        quoted = re.sub(rb'[\x00-\x1f"\\]', lambda byte: b"\\%03o" % byte[0][0], path)
+        # Not "ab": if the cache is deleted meanwhile, the commit must fail, not lose changes.
+        with self._changes.open("r+b" if self._begun else "wb") as changes:
+            changes.seek(0, os.SEEK_END)
+            if not self._begun:
+                changes.write(self._commit_header())
+                self._begun = True
+            changes.write(b'%s "%s"\n%s' % (action, quoted, rest))
+
+    def _commit_header(self) -> bytes:
+        return (
+            f"reset {_TIP}\ncommit {_TIP}\n"
+            f"committer hookpress <hookpress@localhost> {int(time.time())} +0000\n"
+            "data <<END\nPublish the site\nEND\n" + (f"from {self._head}\n" if self._head else "")
+        ).encode()
+
+    def put(self, name: str, data: bytes) -> None:
+        self._record(b"M 100644 inline", name, b"data %d\n%s\n" % (len(data), data))
+
+    def delete(self, name: str) -> None:
+        if self._prefix + name in self._tree:
+            self._record(b"D", name)
+
+    def save(self, manifest: Manifest) -> None:
+        """A push happens whole or not at all, so there is no halfway to record."""
+
+    def commit(self, manifest: Manifest) -> None:
+        self.put(NAME, manifest.encode())
+        if manifest.unannounced:
+            address, text = self.receipt(manifest)
+            self.put(address[1:], text)
+        try:
+            with self._changes.open("rb") as changes:
+                self._git("fast-import", "--quiet", "--force", source=changes)
+            self._git("push", "--quiet", self._url, f"{_TIP}:{self._ref}")
+        except Problem:
+            # In case the fault is in the cache, the next try starts without it.
+            shutil.rmtree(self._repository, ignore_errors=True)
+            raise
+        self._changes.unlink()
+        with suppress(Problem):
+            self._git("gc", "--auto", "--quiet")
+
+    def note_announced(self, manifest: Manifest) -> None:
+        if not manifest.unannounced:
+            # Only this bookmark is ever moved by force, never a branch.
+            self._git("push", "--quiet", self._url, f"+{_TIP}:{self._announced_ref}")
+
+    def receipt(self, manifest: Manifest) -> tuple[str, bytes]:
+        state = "\n".join(sorted(manifest.files.values())).encode()
+        return self._receipt, hashlib.sha256(state).hexdigest().encode()
+
+
+def _folders_of(path: str) -> list[str]:
+    return [path[: slash.start()] for slash in re.finditer("/", path)]

@@ -1,0 +1,101 @@
+"""What public/ holds, and what was last published from here. Both notes are only a cache."""
+
+import os
+import stat
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from hookpress.publish.manifest import Manifest, digest_of
+from store.addresses import short_hash
+from store.errors import Problem
+from store.files import settled_stamp, walk, write_file
+from store.settings import Settings
+from store.site import Site
+
+T = TypeVar("T")
+
+
+class LocalFile(NamedTuple):
+    digest: str
+    size: int
+    stamp: str
+
+
+def _recall(site: Site, note: str, shape: type[dict[str, T]]) -> dict[str, T]:
+    try:
+        return msgspec.msgpack.decode((site.cache / "publish" / note).read_bytes(), type=shape)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return {}
+
+
+def _remember(site: Site, note: str, value: object) -> None:
+    with suppress(OSError):
+        write_file(site.cache / "publish" / note, msgspec.msgpack.encode(value))
+
+
+def list_public(site: Site) -> dict[str, os.stat_result]:
+    """Every file of public/ that is meant for the host."""
+    return {
+        name: status
+        for name, status in walk(site.public, everything=True)
+        if stat.S_ISREG(status.st_mode) and "/.hookpress-" not in f"/{name}"
+    }
+
+
+def read_public(site: Site, name: str) -> bytes | None:
+    """None if a build has removed the file in the meantime."""
+    try:
+        with open(f"{site.public}/{name}", "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+def digests(site: Site, listing: dict[str, os.stat_result]) -> dict[str, LocalFile]:
+    """Read only the files that changed since the last call."""
+    known = _recall(site, "digests", dict[str, LocalFile])
+    files = {}
+    for name, status in listing.items():
+        stamp = settled_stamp(status)
+        file = known.get(name)
+        if not (file and stamp and file.stamp == stamp):
+            try:
+                name.encode()
+            except UnicodeEncodeError:
+                raise Problem(
+                    f"public/{name}", "has a name that is not UTF-8", "rename it"
+                ) from None
+            # A file that has gone stays listed, so that it is not yet taken for a deletion.
+            data = read_public(site, name)
+            file = LocalFile(digest_of(name, data or b""), status.st_size, stamp)
+        files[name] = file
+    if files != known:
+        _remember(site, "digests", files)
+    return files
+
+
+def has_target(settings: Settings) -> bool:
+    return bool(settings.publish.to or settings.publish.command)
+
+
+def _record(settings: Settings) -> str:
+    publish = settings.publish
+    return "sent-" + short_hash(f"{publish.to}\n{publish.command}\n{publish.endpoint}")
+
+
+def note_published(site: Site, settings: Settings, manifest: Manifest) -> None:
+    """Remember the state of the target that the settings name."""
+    _remember(site, _record(settings), manifest.files)
+
+
+def pending_changes(site: Site) -> int | None:
+    """How many files the next publish would send or delete, as far as this machine knows."""
+    settings = site.settings()
+    if not has_target(settings):
+        return None
+    sent = _recall(site, _record(settings), dict[str, str])
+    files = digests(site, list_public(site))
+    changed = sum(sent.get(name) != file.digest for name, file in files.items())
+    return changed + len(sent.keys() - files.keys())

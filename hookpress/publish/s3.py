@@ -1,0 +1,135 @@
+"""S3-compatible storage as the target."""
+
+import mimetypes
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from builder.hosts import IMMUTABLE
+from builder.refresh import refresh_target
+from hookpress.publish.manifest import NAME, Manifest, parse_manifest
+from hookpress.publish.target import Target
+from store.errors import Problem
+from store.site import Site
+
+# A bucket never adds ".html", so a page's key is its address. These are asked for by file name.
+_KEEPS_ENDING = re.compile(r"(.*/)?(index|404)\.html|(google|yandex_)[0-9a-f]+\.html")
+_TYPES = {
+    **mimetypes.MimeTypes().types_map[True],  # Python's own table, the same on every machine
+    ".avif": "image/avif",
+    ".js": "text/javascript",
+    ".webp": "image/webp",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+    ".xml": "application/xml",
+}
+_FEW = 50  # up to here, asking for each key is quicker than listing the bucket
+
+
+class S3Target(Target):
+    interval = 60
+    workers = 16
+
+    def __init__(self, site: Site, place: str) -> None:
+        self._site, self._settings = site, site.settings()
+        self._bucket, _, folder = place.strip("/").partition("/")
+        self._prefix = f"{folder}/" if folder else ""
+        self.label = f"s3://{place}"
+
+    @cached_property
+    def _client(self) -> Any:
+        try:
+            import boto3  # type: ignore[import-untyped]
+            import botocore.config  # type: ignore[import-untyped]
+            import botocore.session  # type: ignore[import-untyped]
+        except ImportError:
+            fix = 'install hookpress with its "s3" extra, or run `pip install boto3`'
+            raise Problem(self.label, "needs the boto3 package", fix) from None
+        session = botocore.session.get_session()
+        # A machine's own role may reach far more than this site, so it is used only on request.
+        if os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() != "false":
+            session.get_component("credential_provider").remove("iam-role")
+        secret = self._site.secret
+        return boto3.Session(botocore_session=session).client(
+            "s3",
+            endpoint_url=self._settings.publish.endpoint or None,
+            region_name=secret("AWS_REGION") or secret("AWS_DEFAULT_REGION") or None,
+            aws_access_key_id=secret("AWS_ACCESS_KEY_ID") or None,
+            aws_secret_access_key=secret("AWS_SECRET_ACCESS_KEY") or None,
+            aws_session_token=secret("AWS_SESSION_TOKEN") or None,
+            config=botocore.config.Config(
+                connect_timeout=10,
+                read_timeout=60,
+                retries={"mode": "standard", "total_max_attempts": 3},
+                max_pool_connections=self.workers,
+                # Several S3-compatible stores refuse boto3's default checksums.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
+        )
+
+    @contextmanager
+    def _asking(self) -> Iterator[Any]:
+        try:
+            yield self._client
+        except Problem:
+            raise
+        except Exception as error:  # boto3's own have no common base, and some are ValueError
+            fix = (
+                "check the bucket's name, `endpoint` under [publish], and AWS_ACCESS_KEY_ID and "
+                "AWS_SECRET_ACCESS_KEY in .env; the key must list, read, write and delete"
+            )
+            raise Problem(self.label, error, fix) from None
+
+    def _key(self, name: str) -> str:
+        return self._prefix + (
+            name if _KEEPS_ENDING.fullmatch(name) else name.removesuffix(".html")
+        )
+
+    def read_manifest(self) -> Manifest:
+        with self._asking() as client:
+            try:
+                data = client.get_object(Bucket=self._bucket, Key=self._key(NAME))["Body"].read()
+            except client.exceptions.NoSuchKey:
+                data = None
+        return parse_manifest(data, self.label)
+
+    def existing(self, names: list[str]) -> list[str]:
+        with self._asking() as client:
+            if len(names) <= _FEW:
+                # A key sorts before every longer one that starts with it.
+                pages = (
+                    client.list_objects_v2(Bucket=self._bucket, Prefix=self._key(name), MaxKeys=1)
+                    for name in names
+                )
+            else:
+                lister = client.get_paginator("list_objects_v2")
+                pages = lister.paginate(Bucket=self._bucket, Prefix=self._prefix)
+            keys = {item["Key"] for page in pages for item in page.get("Contents", ())}
+        return [name for name in names if self._key(name) in keys]
+
+    def put(self, name: str, data: bytes) -> None:
+        kind = _TYPES.get(os.path.splitext(name)[1].lower(), "application/octet-stream")
+        if os.path.basename(name) == "feed.xml":
+            kind = "application/atom+xml"
+        hashed = f"/{name}".startswith(f"{self._settings.assets}/v/")
+        headers = {
+            "ContentType": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
+            "CacheControl": IMMUTABLE if hashed else "public, max-age=0, must-revalidate",
+        }
+        target = refresh_target(data)
+        if target and re.fullmatch(r"(/|https?://)[!-~]{0,1900}", target):
+            headers["WebsiteRedirectLocation"] = target
+        with self._asking() as client:
+            client.put_object(Bucket=self._bucket, Key=self._key(name), Body=data, **headers)
+
+    def delete(self, name: str) -> None:
+        # One at a time: stores disagree about the checksum that a bulk delete needs.
+        with self._asking() as client:
+            client.delete_object(Bucket=self._bucket, Key=self._key(name))
+
+    def save(self, manifest: Manifest) -> None:
+        self.put(NAME, manifest.encode())

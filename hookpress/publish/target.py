@@ -1,0 +1,45 @@
+"""What every kind of target can do."""
+
+from abc import ABC, abstractmethod
+
+from hookpress.publish.manifest import Manifest
+
+
+class Target(ABC):
+    label: str
+    """The target's name in messages. It holds no secret."""
+    interval: float
+    """The usual least time between two automatic publishes, in seconds."""
+    workers = 1
+    replaces_site = False
+    """Whether each publish replaces all that the host has, known to the manifest or not."""
+
+    @abstractmethod
+    def read_manifest(self) -> Manifest:
+        """Called first. Changes nothing at the target."""
+
+    @abstractmethod
+    def existing(self, names: list[str]) -> list[str]:
+        """Those of the names that are taken at the target."""
+
+    @abstractmethod
+    def put(self, name: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def delete(self, name: str) -> None: ...
+
+    @abstractmethod
+    def save(self, manifest: Manifest) -> None:
+        """Record how far the work has come."""
+
+    def commit(self, manifest: Manifest) -> None:
+        """Finish: all is sent."""
+        self.save(manifest)
+
+    def note_announced(self, manifest: Manifest) -> None:
+        """Record that IndexNow has heard of more pages, without publishing anything."""
+        self.save(manifest)
+
+    def receipt(self, manifest: Manifest) -> tuple[str, bytes] | None:
+        """For a host that deploys in its own time: an address, and what it gives once live."""
+        return None

@@ -1,0 +1,190 @@
+"""Fills in this package's templates for one site."""
+
+import math
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import jinja2
+
+from builder import hosts
+from hookpress.publish.auto import HOUR, MINUTE, least_interval
+from hookpress.publish.choose import choose_target
+from hookpress.publish.command import CommandTarget
+from hookpress.publish.folder import FolderTarget
+from hookpress.publish.git import GitTarget
+from hookpress.publish.local import has_target
+from hookpress.publish.programs import ProgramFailed, run_program
+from hookpress.publish.s3 import S3Target
+from store import limits
+from store.addresses import short_hash
+from store.errors import Problem
+from store.settings import FILE
+from store.site import Site
+
+# What wrangler, netlify and vercel read. A command gets only those of its own program.
+_COMMAND_SECRETS = {
+    "wrangler": ["CLOUDFLARE_API_TOKEN", "CLOUDFLARE_ACCOUNT_ID"],
+    "netlify": ["NETLIFY_AUTH_TOKEN", "NETLIFY_SITE_ID"],
+    "vercel": ["VERCEL_TOKEN", "VERCEL_ORG_ID", "VERCEL_PROJECT_ID"],
+}
+
+
+@dataclass
+class Setup:
+    site: Site
+    ci: bool
+    port: int
+    user: str
+    domain: str | None
+    root: Path | None
+
+    def files(self, kind: str) -> dict[str, str]:
+        """The text of each file, by its name within the site. The first tells how to go on."""
+        return {
+            "systemd": self._systemd,
+            "caddy": self._caddy,
+            "nginx": self._nginx,
+            "github": self._github,
+        }[kind]()
+
+    def _render(self, template: str, **values: object) -> str:
+        # Caddy and GitHub both use {{ }} themselves.
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader("hookpress.setup", ""),
+            variable_start_string="<<",
+            variable_end_string=">>",
+            block_start_string="<%",
+            block_end_string="%>",
+            comment_start_string="<#",
+            comment_end_string="#>",
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        environment.filters |= {"path": _plain_path, "pattern": hosts.byte_pattern}
+        return environment.get_template(f"{template}.j2").render(
+            settings=self.site.settings(), setup=self, **values
+        )
+
+    def _folder_target(self) -> Path | None:
+        if has_target(self.site.settings()) and not self.ci:
+            target = choose_target(self.site)
+            if isinstance(target, FolderTarget) and not isinstance(target, CommandTarget):
+                return target.folder
+        return None
+
+    def pages(self) -> Path | None:
+        """The folder from which this machine serves the pages, if it does."""
+        settings = self.site.settings()
+        if self.root:
+            return self.root.resolve()
+        if self.ci or settings.host not in ("", "nginx", "caddy"):
+            return None
+        return self._folder_target() if has_target(settings) else self.site.public
+
+    def _server(self, kind: str) -> dict[str, object]:
+        settings, pages = self.site.settings(), self.pages()
+        if pages and settings.host != kind:
+            fix = f'set host = "{kind}" above the first [heading], so that redirects get rules'
+            raise Problem(FILE, f"does not name {kind} as the host", fix)
+        if pages and self.domain:
+            raise Problem("--domain", "is for pages that are served elsewhere", "leave it out")
+        domain = self.domain or f"hooks.{settings.domain.removeprefix('www.')}"
+        if not re.fullmatch(r"[A-Za-z0-9.-]+(:\d+)?", domain) and not pages:
+            raise Problem(
+                "--domain", f'"{domain}" is no host name', "give one like hooks.tea.example"
+            )
+        address = urlsplit(settings.origin if pages else f"https://{domain}")
+        subpath = unquote(settings.subpath)
+        return {
+            "pages": pages,
+            "address": address,
+            "loopback": address.hostname in ("localhost", "127.0.0.1"),
+            "inside": bool(pages and settings.mounted),
+            "subpath": subpath,
+            "base_pattern": re.escape(_plain_path(subpath)),
+            # Names must not meet those of another site on the same server.
+            "hp": f"hp{short_hash(settings.base_url, 6)}",
+            "host_folder": f"/{hosts.host_folder(settings)}",
+            "hosts": hosts,
+            "body_bytes": limits.BODY_BYTES,
+        }
+
+    def _systemd(self) -> dict[str, str]:
+        if not re.fullmatch(r"[a-z_][a-z0-9_-]*", self.user):
+            raise Problem("--user", f'"{self.user}" is no user name', "give one like hookpress")
+        unit = self._render(
+            "hookpress.service", python=sys.executable, target=self._folder_target()
+        )
+        return {"deploy/hookpress.service": unit}
+
+    def _caddy(self) -> dict[str, str]:
+        values = self._server("caddy")
+        name = "hookpress.caddy" if values["inside"] else "Caddyfile"
+        return {f"deploy/{name}": self._render("Caddyfile", **values)}
+
+    def _nginx(self) -> dict[str, str]:
+        values = self._server("nginx")
+        names = ["nginx.conf"]
+        if values["inside"]:
+            names.append("nginx-server.conf")
+        if values["pages"]:
+            names += ["reload.path", "reload.service"]
+        return {f"deploy/hookpress-{name}": self._render(name, **values) for name in names}
+
+    def _github(self) -> dict[str, str]:
+        settings, target = self.site.settings(), choose_target(self.site)
+        secrets, extras = [], ["search"] if settings.search else []
+        if isinstance(target, S3Target):
+            secrets = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_REGION"]
+            extras.append("s3")
+        elif isinstance(target, CommandTarget):
+            command = settings.publish.command
+            secrets = [
+                s for word, names in _COMMAND_SECRETS.items() if word in command for s in names
+            ]
+        elif isinstance(target, FolderTarget):
+            fix = "publish to a git branch, a bucket, or through a command"
+            raise Problem(FILE, "publishes to a folder, which CI would throw away", fix)
+        if not settings.git.media:
+            fix = "set media = true under [git], or publish from the machine that receives"
+            raise Problem(FILE, "keeps covers out of git, so CI would publish none", fix)
+        interval = least_interval(settings, target)
+        workflow = self._render(
+            "publish.yml",
+            branch=self._branch(),
+            cron=_cron(interval) if interval > 20 * MINUTE else "",
+            secrets=secrets,
+            package=f"hookpress[{','.join(extras)}]" if extras else "hookpress",
+            pushes=isinstance(target, GitTarget),
+            keeps_copy=isinstance(target, CommandTarget),
+        )
+        return {".github/workflows/publish.yml": workflow}
+
+    def _branch(self) -> str:
+        try:
+            said = run_program(
+                ["git", "branch", "--show-current"], self.site.root, {**os.environ}, 30
+            )
+        except ProgramFailed as error:
+            raise Problem(
+                self.site.root, f"git {error}", "make the site a git repository"
+            ) from None
+        return said.decode().strip() or "main"
+
+
+def _cron(interval: float) -> str:
+    hours = math.ceil(interval / HOUR)
+    return f"17 */{hours} * * *" if hours < 24 else f"17 3 */{math.ceil(hours / 24)} * *"
+
+
+def _plain_path(path: object) -> str:
+    """A path that systemd, nginx and Caddy all read as it stands between double quotes."""
+    if odd := re.search(r"""["'`\\$%{}*?\[\]\x00-\x1f]""", str(path)):
+        raise Problem(path, f"has {odd[0]} in its name, which a server would misread", "rename it")
+    return str(path)
