@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import SECRET, article, eventually, need, tree
 
 from hookpress.cli import main
 from store.alerts import read_alerts, store_alert
@@ -116,7 +117,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=30)
 @given(st.dictionaries(st.sampled_from([*json.loads(SAMPLE), "totals"]), VALUES, max_size=4))
 def test_no_value_in_any_field_hides_an_alert(tmp_path_factory, changes):
     site = site_with(tmp_path_factory.mktemp("alerts"), alert(**changes))
@@ -151,7 +152,6 @@ def test_the_report_is_private_even_over_an_older_file(tmp_path):
 
 def test_the_report_plots_the_figures_and_marks_the_alerts_in_a_browser(tmp_path):
     from playwright.sync_api import sync_playwright
-    from support import need
 
     odd = alert(event_type=MARKUP, title=MARKUP, text=MARKUP, url="javascript:1", payload=None)
     bodies = report(2, 1000, 15), report(9, 500, 20), report(16, 2000, 10), SAMPLE, odd
@@ -182,3 +182,20 @@ def test_the_report_plots_the_figures_and_marks_the_alerts_in_a_browser(tmp_path
             assert mark[0] == pytest.approx(first[0] + (worst[0] - first[0]) / 7, abs=1)
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_signed_alerts_are_on_disk_at_the_reply_and_stay_out_of_the_site_and_git(site, server):
+    assert server.alert(alert(title="Forged"), secret=SECRET).status == 401
+    bodies = [SAMPLE, alert(event_type="brand_new"), b"Clicks fell, and this is not JSON"]
+    for raw in [*bodies, SAMPLE]:
+        assert server.alert(raw).status == 204
+        assert raw in [file.read_bytes() for file in site.inbox("alerts")]
+    assert len(site.inbox("alerts")) == len(json.loads(site.run("alerts", "--json").stdout)) == 3
+
+    site.run("alerts", "--html", site.root / "inbox/report.html")
+    server.deliver(article())
+    eventually(lambda: "About tea" in site.git("log", "--patch"))
+    assert "Clicks fell" not in site.git("log", "--all", "--patch")
+    assert "inbox" not in site.git("status", "--porcelain")
+    assert not any(b"Clicks fell" in data for data in tree(site.public).values())
+    assert server.get("/../inbox/report.html").status in (400, 404)

@@ -2,6 +2,9 @@
 
 import hashlib
 import io
+import os
+import re
+import shutil
 import ssl
 import threading
 import time
@@ -9,9 +12,11 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 import trustme
 from PIL import Image
+from support import article, assert_same_tree, eventually, tree
 
 from hookpress import covers
 from hookpress.covers import CoverFetcher, fetch_cover
@@ -89,7 +94,8 @@ def allowing(folder, name):
 
 
 @pytest.fixture
-def site(tmp_path, host):
+def bare(tmp_path, host):
+    """A site with settings and nothing else."""
     return allowing(tmp_path, host.name)
 
 
@@ -114,12 +120,12 @@ def test_a_covers_name_is_its_hash_and_an_images_suffix(url, content_type, suffi
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "GIF"])
-def test_a_cover_with_the_right_hash_is_kept(site, host, kind):
+def test_a_cover_with_the_right_hash_is_kept(bare, host, kind):
     data = picture(kind)
     host.reply = whole(data)
     cover = host.cover(data, "/茶 1%2B.jpg?v=2")
-    assert fetch_cover(site, cover) == cover_file(cover)
-    assert (site.root / cover_file(cover)).read_bytes() == data
+    assert fetch_cover(bare, cover) == cover_file(cover)
+    assert (bare.root / cover_file(cover)).read_bytes() == data
     assert host.requests == ["/%E8%8C%B6%201%2B.jpg?v=2"]
 
 
@@ -135,9 +141,9 @@ def test_a_cover_with_the_right_hash_is_kept(site, host, kind):
         ([OK + b"\r\n", *[bytes(1 << 20)] * 21], "larger than 20 MiB"),
     ],
 )
-def test_a_bad_reply_is_refused_after_one_request(site, host, reply, cause):
+def test_a_bad_reply_is_refused_after_one_request(bare, host, reply, cause):
     host.reply = reply
-    message = refusal(site, host.cover(path="/cover.jpg?token=hush"))
+    message = refusal(bare, host.cover(path="/cover.jpg?token=hush"))
     assert cause in message
     assert "hush" not in message
     assert len(host.requests) == 1
@@ -146,50 +152,50 @@ def test_a_bad_reply_is_refused_after_one_request(site, host, reply, cause):
 @pytest.mark.parametrize(
     "start", [OK + b"X-Slow: ", OK + b"\r\n", OK + b"Content-Length: 999999\r\n\r\n"]
 )
-def test_a_server_that_drips_is_cut_off(site, host, monkeypatch, start):
+def test_a_server_that_drips_is_cut_off(bare, host, monkeypatch, start):
     monkeypatch.setattr(covers, "DEADLINE_SECONDS", 0.4)
     host.reply = drip(start)
-    assert "took longer than 0.4 s" in refusal(site, host.cover())
+    assert "took longer than 0.4 s" in refusal(bare, host.cover())
 
 
 @pytest.mark.parametrize("data", [b"<svg/>", JPEG[:-20], picture("TIFF"), b""], ids=len)
-def test_what_is_not_a_whole_web_image_is_refused(site, host, data):
+def test_what_is_not_a_whole_web_image_is_refused(bare, host, data):
     host.reply = whole(data)
-    assert "is not a whole JPEG" in refusal(site, host.cover(data))
+    assert "is not a whole JPEG" in refusal(bare, host.cover(data))
 
 
-def test_too_many_pixels_are_refused(site, host):
+def test_too_many_pixels_are_refused(bare, host):
     data = picture("PNG", (10_000, limits.IMAGE_PIXELS // 10_000 + 1), "1")
     host.reply = whole(data)
-    assert "pixels" in refusal(site, host.cover(data))
+    assert "pixels" in refusal(bare, host.cover(data))
 
 
-def test_an_untrusted_certificate_is_refused(site, host, tmp_path, monkeypatch):
+def test_an_untrusted_certificate_is_refused(bare, host, tmp_path, monkeypatch):
     trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "other.pem"))
-    assert "certificate" in refusal(site, host.cover())
+    assert "certificate" in refusal(bare, host.cover())
 
 
 @pytest.mark.parametrize("sha256", ["<sha256>", "", "a" * 63, "a" * 64 + "\n", "../" + "a" * 61])
-def test_a_malformed_hash_causes_no_request(site, host, sha256):
+def test_a_malformed_hash_causes_no_request(bare, host, sha256):
     cover = Cover(host.cover().url, sha256)
     assert cover_file(cover) is None
-    assert "64 hex digits" in refusal(site, cover)
-    fetcher = CoverFetcher(site)
+    assert "64 hex digits" in refusal(bare, cover)
+    fetcher = CoverFetcher(bare)
     fetcher.want(cover)
-    assert (fetcher.tick(), health.troubles(site), host.connections) == ([], {}, 0)
+    assert (fetcher.tick(), health.troubles(bare), host.connections) == ([], {}, 0)
 
 
 @pytest.mark.parametrize("url", ["http://{}/a", "https://me@{}/a", "https://{}x/a", "//{}/a", ""])
-def test_only_plain_https_is_fetched(site, host, url):
-    assert "https://" in refusal(site, Cover(url.format(host.name), host.cover().sha256))
+def test_only_plain_https_is_fetched(bare, host, url):
+    assert "https://" in refusal(bare, Cover(url.format(host.name), host.cover().sha256))
     assert host.connections == 0
 
 
-def test_a_linked_media_folder_is_not_written_through(site, host, tmp_path_factory):
-    site.content.mkdir()
-    (site.content / "media").symlink_to(tmp_path_factory.mktemp("elsewhere"))
-    assert "symbolic link" in refusal(site, host.cover())
+def test_a_linked_media_folder_is_not_written_through(bare, host, tmp_path_factory):
+    bare.content.mkdir()
+    (bare.content / "media").symlink_to(tmp_path_factory.mktemp("elsewhere"))
+    assert "symbolic link" in refusal(bare, host.cover())
 
 
 @pytest.mark.parametrize("allowed", ["127.0.0.1", "covers.invalid:{}"])
@@ -204,32 +210,73 @@ def test_a_host_gets_no_request_until_it_is_allowed(tmp_path, host, allowed):
     assert health.troubles(site) == {}
 
 
-def test_a_failing_cover_is_retried_ever_more_seldom(site, host, monkeypatch):
+def test_a_failing_cover_is_retried_ever_more_seldom(bare, host, monkeypatch):
     now = 1000
     monkeypatch.setattr(covers, "time", SimpleNamespace(monotonic=lambda: now))
     host.reply = [b"HTTP/1.1 503 Busy\r\n\r\n"]
-    fetcher, tries = CoverFetcher(site), []
+    fetcher, tries = CoverFetcher(bare), []
     for now in range(1000, 1020):
         fetcher.want(host.cover())
         assert fetcher.tick() == []
         tries += [now - 1000] * (len(host.requests) - len(tries))
     assert tries == [0, 2, 6, 14]
-    assert "503" in health.troubles(site)["covers"].text
+    assert "503" in health.troubles(bare)["covers"].text
 
     now, host.reply = 1030, whole(JPEG)
     assert fetcher.tick() == [cover_file(host.cover())]
     fetcher.want(host.cover())
-    assert (fetcher.tick(), health.troubles(site), len(host.requests)) == ([], {}, 5)
+    assert (fetcher.tick(), health.troubles(bare), len(host.requests)) == ([], {}, 5)
 
 
-def test_a_failing_cover_holds_up_no_other_and_can_be_forgotten(site, host):
-    fetcher = CoverFetcher(site)
+def test_a_failing_cover_holds_up_no_other_and_can_be_forgotten(bare, host):
+    fetcher = CoverFetcher(bare)
     fetcher.want(host.cover())
     fetcher.want(host.cover(b"other bytes"))
     assert fetcher.tick() + fetcher.tick() == [cover_file(host.cover())]
     fetcher.keep_only([host.cover(b"other bytes")])
     fetcher.tick()
-    assert "covers" in health.troubles(site)
+    assert "covers" in health.troubles(bare)
     fetcher.keep_only([host.cover(), None])
     fetcher.tick()
-    assert health.troubles(site) == {}
+    assert health.troubles(bare) == {}
+
+
+@pytest.fixture
+def start(site, serve, host):
+    """Starts `hookpress serve` on a site that trusts and allows the cover host."""
+    site.configure(f'[autopseo]\ncover_hosts = ["{host.name}"]')
+    return lambda: serve(site, env={"SSL_CERT_FILE": os.environ["SSL_CERT_FILE"]})
+
+
+def deliver_while_the_cover_fails(server, host):
+    host.reply = [b"HTTP/1.1 503 Busy\r\n\r\n"]
+    reply = server.deliver(article(cover=msgspec.to_builtins(host.cover())))
+    page = server.get(reply["url"])
+    assert (page.status, "<img" in page.text) == (200, False)
+    eventually(lambda: "covers" in health.troubles(Site(server.site.root)))
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_cover_that_failed_reaches_its_page_and_git_later(site, host, start, tmp_path, restart):
+    server = start()
+    deliver_while_the_cover_fails(server, host)
+    if restart:
+        server.kill()
+        shutil.rmtree(site.root / ".hookpress")
+    host.reply = whole(JPEG)
+    if restart:
+        server = start()
+    source = eventually(lambda: re.search(r'<img[^>]* src="(.*?)"', site.page("answers/tea.html")))
+    assert Image.open(io.BytesIO(server.get(source[1]).data)).size == (64, 48)
+    eventually(lambda: cover_file(host.cover()) in site.git("ls-files"))
+    assert "covers" not in health.troubles(Site(site.root))
+    server.stop()
+    assert_same_tree(tree(site.public), site.clean_build(tmp_path / "clean"))
+
+
+@pytest.mark.xfail(strict=True, reason="the worker forgets covers only when it reads all content")
+def test_a_failing_cover_is_no_trouble_once_its_article_drops_it(site, host, start):
+    server = start()
+    deliver_while_the_cover_fails(server, host)
+    server.deliver(article(event="updated", rev=2, cover=None))
+    eventually(lambda: "covers" not in health.troubles(Site(site.root)), 10)

@@ -1,8 +1,9 @@
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support import body
 
 from store.errors import Problem
 from store.site import Site
@@ -114,7 +115,6 @@ ROWS = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
 @given(lasting=ROWS, limit=st.integers(1, 4), data=st.data())
 def test_edits_between_pages_skip_and_repeat_no_other_row(tmp_path_factory, lasting, limit, data):
     folder, seen, cursor = tmp_path_factory.mktemp("topics"), [], None
@@ -128,3 +128,16 @@ def test_edits_between_pages_skip_and_repeat_no_other_row(tmp_path_factory, last
             break
     assert set(lasting) <= set(seen)
     assert len(seen) == len(set(seen))
+
+
+def test_the_sender_pages_through_the_topics_and_hears_of_a_mistake(site, server):
+    def export(cursor):
+        return body("site.export", export={"what": "topics", "cursor": cursor, "limit": 1})
+
+    site.write("content/topics.csv", CLEAN)
+    first = server.deliver(export(None))
+    second = server.deliver(export(first["next"]))
+    assert (first["items"] + second["items"], second["next"]) == (TOPICS, None)
+    site.write("content/topics.csv", CLEAN + "a,,many")
+    reply = server.post(export(None))
+    assert (reply.status, "line 4" in reply.text) == (503, True)
