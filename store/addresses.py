@@ -7,6 +7,7 @@ subpath: `/answers/緑茶`.
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from store import limits
@@ -20,6 +21,7 @@ _SPACE = re.compile(r"\s+")
 _UNSAFE = re.compile('[?#%*:<>"|$;{}^`\x00-\x1f\x7f-\x9f\ufffe\uffff\ud800-\udfff]+')
 _FILE_ENDING = re.compile(r"\.(html|xml|txt|json|ico)$")
 _SEPARATORS = re.compile(r"[^\w]+")
+_PUNCTUATION = re.compile(r"[^\w -]+")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
 
 
@@ -97,6 +99,17 @@ def slugify(text: str) -> str:
     return "-".join("".join(kept).split()).strip("-_")
 
 
+def anchor_of(heading: str) -> str:
+    """A heading's fragment, spelled as GitHub and Hugo spell it, so that old links keep working."""
+    return _PUNCTUATION.sub("", heading.lower()).replace(" ", "-") or "section"
+
+
+def split_link(link: str) -> tuple[str, str]:
+    """A link's path, and its query and fragment."""
+    path = link.partition("#")[0].partition("?")[0]
+    return path, link[len(path) :]
+
+
 def join(address: str, rest: str) -> str:
     return f"{address.rstrip('/')}/{rest}"
 
@@ -119,6 +132,7 @@ def encode(address: str) -> str:
     return address if _UNRESERVED.fullmatch(address) else quote(address)
 
 
+@lru_cache(maxsize=1024)
 def language_of(code: str) -> str:
     """A language code in its usual spelling, such as `pt-BR`. Raises ValueError if it is none."""
     if not _LANGUAGE.fullmatch(code.strip()):

@@ -12,13 +12,15 @@ from store import limits
 from store.errors import Problem
 
 TEMPORARY_PREFIX = ".hookpress-tmp-"
-_SCRATCH = re.compile(r"^[.#]|^~\$|~$|\.(swp|swx|tmp|bak|orig)$|___jb_\w+___$|^(4913|Thumbs\.db)$")
+_SCRATCH = re.compile(
+    r"^[.#]|^~\$|~$|\.(swp|swx|tmp|bak|orig)$|___jb_\w+___$|^Thumbs\.db$|[\ud800-\udfff]"
+)
 # File times advance in ticks of a few milliseconds.
 _CLOCK_TICK_NS = 20_000_000
 
 
 def is_scratch(name: str) -> bool:
-    """Whether a file or folder name is hidden, or an editor's working copy."""
+    """Whether a file or folder name is hidden, an editor's working copy, or not UTF-8."""
     return bool(_SCRATCH.search(name)) and name not in (".well-known", ".htaccess")
 
 
@@ -95,36 +97,54 @@ def decode_text(data: bytes, name: str) -> str:
         raise Problem(name, f"line {line} is not UTF-8 text", "save the file as UTF-8") from None
 
 
-def write_file(path: str | Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
-    """Replace a file in one step. A durable write also survives a power cut."""
-    folder = os.path.dirname(path)
-    temporary = f"{folder}/{TEMPORARY_PREFIX}{os.urandom(8).hex()}"
+def write_new(path: str | Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
+    """Make a file that does not exist yet, and its folders. A failure leaves no part of it."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     try:
-        descriptor = os.open(temporary, flags, mode)
+        descriptor = os.open(path, flags, mode)
     except FileNotFoundError:
-        _make_folder(folder, durable)
-        descriptor = os.open(temporary, flags, mode)
+        _make_folder(os.path.dirname(path), durable)
+        descriptor = os.open(path, flags, mode)
     try:
-        try:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[os.write(descriptor, rest) :]
-            if durable:
-                os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-        os.replace(temporary, path)
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+        if durable:
+            os.fsync(descriptor)
     except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
+        os.unlink(path)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def temporary_beside(path: str | Path) -> str:
+    return os.path.join(os.path.dirname(path), TEMPORARY_PREFIX + os.urandom(8).hex())
+
+
+def write_file(path: str | Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
+    """Replace a file in one step. A durable write also survives a power cut."""
+    temporary = temporary_beside(path)
+    write_new(temporary, data, durable=durable, mode=mode)
+    try:
+        os.replace(temporary, path)
+    except OSError:
+        os.unlink(temporary)
         raise
     if durable:
-        sync_folder(folder)
+        sync_folder(os.path.dirname(path) or ".")
+
+
+def remove_litter(folder: Path) -> None:
+    """Delete the temporary files that a killed process left, but none that may be in use."""
+    for path in folder.rglob(f"{TEMPORARY_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - path.lstat().st_ctime > 60:
+                path.unlink()
 
 
 def _make_folder(folder: str, durable: bool) -> None:
-    parent = os.path.dirname(folder)
+    parent = os.path.dirname(folder) or "."
     if not os.path.isdir(parent):
         _make_folder(parent, durable)
     with suppress(FileExistsError):
@@ -141,10 +161,14 @@ def sync_folder(folder: str | Path) -> None:
         os.close(descriptor)
 
 
-def remove_file(root: str | Path, name: str) -> None:
-    """Delete a file, and each folder below root that this empties."""
-    with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        os.unlink(f"{root}/{name}")
+def remove_file(root: str | Path, name: str) -> bool:
+    """Delete a file, and each folder below root that this empties. False if there was none."""
+    if os.path.isdir(f"{root}/{name}") and not os.path.islink(f"{root}/{name}"):
+        return False
+    if not os.path.lexists(f"{root}/{name}") or not is_inside(root, name):
+        return False
+    os.unlink(f"{root}/{name}")
     with suppress(OSError):
         while name := os.path.dirname(name):
             os.rmdir(f"{root}/{name}")
+    return True

@@ -3,6 +3,7 @@
 These notes are part of the cache. Failing to write one never fails the work that it is about.
 """
 
+import os
 from contextlib import suppress
 
 import msgspec
@@ -11,6 +12,8 @@ from store.dates import now_text
 from store.errors import Problem
 from store.files import write_file
 from store.site import Site
+
+_LEAST_FREE_BYTES = 1024 * 1024
 
 
 class Note(msgspec.Struct):
@@ -58,3 +61,17 @@ def report(site: Site, topic: str, problem: Problem | None) -> None:
 def troubles(site: Site) -> dict[str, Note]:
     topics = sorted(path.name for path in (site.cache / "troubles").glob("[!.]*"))
     return {topic: note for topic in topics if (note := _read(site, f"troubles/{topic}"))}
+
+
+def storage_problem(site: Site) -> Problem | None:
+    """Why a delivery could not be stored now. Found afresh, since a full disk takes no notes."""
+    folder = site.content if site.content.exists() else site.root
+    for each in (folder, folder / "articles", site.inbox, site.cache):
+        if each.exists() and not os.access(each, os.W_OK):
+            return Problem(each, "is read-only", "let the user that runs hookpress write there")
+    disk = os.statvfs(folder)
+    if disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES or (disk.f_files and not disk.f_favail):
+        return Problem(
+            folder, "the disk is full", "free some room; the sender retries for 22 hours"
+        )
+    return None

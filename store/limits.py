@@ -2,6 +2,7 @@
 
 BODY_BYTES = 8 * 1024 * 1024
 FILE_BYTES = 4 * BODY_BYTES  # a stored body grows when it is indented
+MARKDOWN_BYTES = 2 * 1024 * 1024
 NESTING = 32
 LANGUAGES = 100
 LIST_ITEMS = 1000  # sections, takeaways, questions, sources or facts, in one language

@@ -124,16 +124,17 @@ class Article(Part):
     path: str = ""
     type: Type = field(default_factory=Type)
     lang: str = ""
+    langs: Any = None
     rev: int = 0
     date_published: str = ""
     date_modified: str = ""
     category: str = ""
-    keyword: str = ""
+    keyword: Any = None
     copy: Copy | None = None
     translations: dict[str, Copy] = {}
     cover: Cover | None = None
-    value: Value | None = None
-    """Set in the files of content/paths/ alone."""
+    value: Any = None
+    """Means something in the files of content/paths/ alone."""
     local: Local = field(default_factory=Local)
     hookpress: Bookkeeping = field(default_factory=Bookkeeping)
 

@@ -20,14 +20,12 @@ HOSTS = ("cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy")
 class MenuItem(Struct):
     name: str
     url: str
-    names: dict[str, str] = {}
 
 
 class ContentType(Struct):
     name: str = ""
     path: str = ""
     description: str = ""
-    names: dict[str, str] = {}
 
 
 class AutoPSEO(Struct):
@@ -82,6 +80,8 @@ class Settings(Struct, dict=True):
         self.origin = f"{parts.scheme}://{parts.netloc}"
         self.domain = parts.hostname or ""
         self.subpath = parts.path  # percent-encoded; "" or like "/blog"
+        rest = re.escape(self.base_url.partition("//")[2])
+        self._own_url = re.compile(f"(https?:)?//{rest}(?=[/?#]|$)", re.I)
         self.name = self.name or self.domain
         self.host = self.host.strip().lower()
         if self.host and self.host not in HOSTS:
@@ -95,10 +95,13 @@ class Settings(Struct, dict=True):
             r"(\{path\}|\{type\}([a-z0-9/-]|\{lang\})*\{rest\})([a-z0-9/-]|\{lang\})*"
         )
         _require("language_url", self.language_url, pattern, "/{lang}{path}")
+        if self.logo and "://" not in self.logo:
+            self.logo = "/" + self.logo.lstrip("/").removeprefix("static/")
         self.language = _parsed("language", addresses.language_of, self.language)
         self.assets = _parsed("assets", addresses.address_of, self.assets)
         _require("assets", self.assets, "/.+", "/hp-assets")
         self.reserved = [_parsed("reserved", addresses.address_of, path) for path in self.reserved]
+        self._reserved_prefixes = tuple(f"{path}/" for path in (self.assets, *self.reserved))
         for key, kind in self.types.items():
             kind.path = kind.path and _parsed(f"types.{key}.path", addresses.address_of, kind.path)
 
@@ -111,8 +114,9 @@ class Settings(Struct, dict=True):
 
     def localize(self, address: str, lang: str, type_path: str = "/") -> str:
         """Where the translation of the page at `address` lives."""
-        kind = type_path if addresses.is_under(address, type_path) else "/"
-        kind, path = kind.rstrip("/"), address.rstrip("/")
+        path = address.rstrip("/")
+        under_type = type_path and addresses.is_under(address, type_path)
+        kind = type_path.rstrip("/") if under_type else "/".join(path.split("/")[:2])
         filled = self.language_url.format(
             lang=lang.lower(), path=path, type=kind, rest=path[len(kind) :]
         )
@@ -120,14 +124,13 @@ class Settings(Struct, dict=True):
 
     def is_reserved(self, address: str) -> bool:
         """Whether an address belongs to the assets, or to the owner's other website."""
-        return any(addresses.is_under(address, path) for path in (self.assets, *self.reserved))
+        return f"{address}/".startswith(self._reserved_prefixes)
 
     def site_path(self, link: str) -> str | None:
         """The path below the base URL that a link names, or None if it leads elsewhere."""
-        if link == self.base_url or link.startswith(self.base_url + "/"):
-            return link[len(self.base_url) :] or "/"
         if not link.startswith("/") or link.startswith("//"):
-            return None
+            own = self._own_url.match(link)
+            return "/" + link[own.end() :].lstrip("/") if own else None
         if self.subpath and addresses.is_under(link, self.subpath):
             return link[len(self.subpath) :] or "/"
         return link

@@ -4,13 +4,13 @@ import io
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from store import settings
 from store.errors import Problem
-from store.files import decode_text
-from store.settings import Settings
+from store.files import decode_text, write_file
+from store.settings import Settings, parse_settings
 
 SECRET = "AUTOPSEO_SECRET"
 ALERTS_SECRET = "AUTOPSEO_WEBHOOK_SECRET"
@@ -24,6 +24,7 @@ class Site:
         self.inbox = self.root / "inbox"
         self.cache = self.root / ".hookpress"
         self._settings: tuple[bytes, Settings] | None = None
+        self._copied: Settings | None = None
         self._secrets: tuple[bytes, dict[str, str | None]] = (b"", {})
         self._thread_locks: dict[str, threading.Lock] = {}
 
@@ -37,17 +38,23 @@ class Site:
         except OSError as error:
             raise Problem.from_os(error) from None
         if not self._settings or self._settings[0] != data:
-            self._settings = data, settings.parse_settings(data)
+            self._settings = data, parse_settings(data)
         return self._settings[1]
 
     def working_settings(self) -> Settings:
-        """The settings, or the last good ones while the file is broken."""
+        """The settings or, while their file is broken, the last good ones, even after a restart."""
+        copy = self.cache / "last-good-settings.toml"
         try:
-            return self.settings()
+            current = self.settings()
         except Problem:
-            if not self._settings:
-                raise
-            return self._settings[1]
+            with suppress(OSError, Problem):
+                return self._settings[1] if self._settings else parse_settings(copy.read_bytes())
+            raise
+        if self._settings and current is not self._copied:
+            self._copied = current
+            with suppress(OSError):
+                write_file(copy, self._settings[0])
+        return current
 
     def secret(self, name: str) -> str:
         """A secret from the environment or else from .env as it is now; "" if it is not set."""

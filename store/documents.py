@@ -1,0 +1,252 @@
+"""A Document is an Article that was checked, with its address. This module reads the JSON ones."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import msgspec
+
+from store import addresses, limits
+from store.dates import parse_moment
+from store.errors import Problem
+from store.files import decode_text
+from store.model import FORMAT, Article, Copy, Json, Kind, Type, Value
+from store.settings import Settings
+
+T = TypeVar("T")
+
+_decode_article = msgspec.json.Decoder(Article).decode
+_SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.I)
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
+_NEVER_NESTS = frozenset(
+    "area base br col dd dt embed hr img input li link meta option p rp rt source tbody td tfoot "
+    "th thead tr track wbr".split()
+)
+
+
+class Invalid(ValueError):
+    """A field that cannot be used."""
+
+    def __init__(self, field: str, cause: object) -> None:
+        self.field, self.cause = field, str(cause)
+        super().__init__(f"{field}: {cause}" if field else cause)
+
+
+class Document(msgspec.Struct):
+    name: str
+    """Its file, relative to the site."""
+    kind: Kind
+    address: str
+    article: Article
+    value: Value | None = None
+
+    @property
+    def is_markdown(self) -> bool:
+        return not self.name.lower().endswith(".json")
+
+    def pages(self, settings: Settings) -> Iterator[tuple[str, str, Copy]]:
+        """Yield (language, address, copy) of each page that it has while live, its own first."""
+        article = self.article
+        if article.copy:
+            yield article.lang, self.address, article.copy
+            for lang in sorted(article.translations):
+                if article.translations[lang].has_body():
+                    address = settings.localize(self.address, lang, article.type.path)
+                    yield lang, address, article.translations[lang]
+
+
+class _HasValue(msgspec.Struct):
+    value: Value
+
+
+def decode_json(text: str) -> Any:
+    """Raises ValueError for anything but JSON."""
+    try:
+        try:
+            return msgspec.json.decode(text)
+        except msgspec.DecodeError:
+            # JavaScript writes half an emoji when it cuts a text short. That must not cost a page.
+            return msgspec.json.decode(_SURROGATES.sub(lambda m: "�" if m[1] else m[0], text))
+    except RecursionError:
+        raise ValueError(f"is nested more than {limits.NESTING} deep") from None
+    except msgspec.DecodeError as error:
+        at = re.search(r" \(byte (\d+)\)", str(error))
+        if not at:
+            raise ValueError(str(error)) from None
+        line = text.encode().count(b"\n", 0, int(at[1])) + 1
+        raise ValueError(str(error).replace(at[0], f" on line {line}")) from None
+
+
+def convert(value: Any, shape: type[T]) -> T:
+    """Give decoded JSON its type. A null counts as a field left out. Raises Invalid."""
+    try:
+        return msgspec.convert(_without_nulls(value, limits.NESTING), shape, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, at = str(error).partition(" - at `$")
+        field = at.strip(".`")
+        if missing := re.search("missing required field `(.*)`", cause):
+            field, cause = f"{field}.{missing[1]}".lstrip("."), "is missing"
+        raise Invalid(field, cause.replace("`", "")) from None
+
+
+def _without_nulls(value: Any, depth: int) -> Any:
+    if not isinstance(value, dict | list):
+        return value
+    if not depth:
+        raise Invalid("", f"is nested more than {limits.NESTING} deep")
+    if isinstance(value, list):
+        return [_without_nulls(item, depth - 1) for item in value if item is not None]
+    return {key: _without_nulls(item, depth - 1) for key, item in value.items() if item is not None}
+
+
+def version_of(fields: Json) -> str:
+    """A hash of an article's text. Senders keep it, so it must never change for the same text."""
+    text = [fields.get(key) or None for key in ("copy", "translations", "lang", "category")]
+    if not text[0]:
+        text = [fields.get("value")]  # of a typed path
+    return hashlib.sha256(msgspec.json.encode(text, order="sorted")).hexdigest()[:24]
+
+
+def read_json(name: str, data: bytes, settings: Settings) -> Document:
+    """The document in a file of content/articles/ or content/paths/. Raises Problem."""
+    try:
+        try:
+            article = _decode_article(data)
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            # Rare, so the slower way: nulls, a byte-order mark, or a mistake to be named.
+            fields = decode_json(decode_text(data, name))
+            _refuse_newer(name, fields)
+            article = convert(fields, Article)
+        _refuse_newer(name, {"hookpress": {"format": article.hookpress.format}})
+        kind: Kind = "value" if name.startswith("content/paths/") else "article"
+        return checked(name, kind, article, settings)
+    except ValueError as error:
+        raise Problem(name, error, "correct the file, or restore it from git") from None
+
+
+def _refuse_newer(name: str, fields: Any) -> None:
+    match fields:
+        case {"hookpress": {"format": int(version)}} if version > FORMAT:
+            cause = f"is in format {version}, and this hookpress reads formats up to {FORMAT}"
+            raise Problem(name, cause, "upgrade hookpress; the file was left as it is")
+
+
+def checked(name: str, kind: Kind, article: Article, settings: Settings) -> Document:
+    """Check an article, fill in what it leaves out, and find its address. Raises Invalid."""
+    document = Document(name, kind, "", article)
+    if kind == "value":
+        document.value = value = convert({"value": article.value}, _HasValue).value
+        if not (title := value.name.strip() or value.value.strip()):
+            raise Invalid("value.name", "is missing")
+        if len(value.facts) > limits.LIST_ITEMS:
+            raise Invalid("value.facts", f"has more than {limits.LIST_ITEMS} items")
+        article.copy, article.translations = Copy(title, value.description), {}
+    elif not document.is_markdown and not 0 < len(article.id.strip()) <= limits.ID_CHARACTERS:
+        raise Invalid("id", f"must be text of 1 to {limits.ID_CHARACTERS} characters")
+
+    if not article.path and article.slug:
+        article.path = addresses.join(article.type.path or f"/{article.type.key}", article.slug)
+    document.address = parsed("path", addresses.address_of, article.path)
+    if document.address == "/" and kind != "page":
+        raise Invalid("path", "is missing, or names the home page")
+    if kind != "page":
+        article.type = _full_type(article.type, document.address, settings)
+
+    article.lang = parsed("lang", addresses.language_of, article.lang or settings.language)
+    if len(article.translations) > limits.LANGUAGES:
+        raise Invalid("translations", f"has more than {limits.LANGUAGES} languages")
+    article.translations = {
+        parsed("translations", addresses.language_of, lang): copy
+        for lang, copy in sorted(article.translations.items())
+    }
+    article.translations.pop(article.lang, None)
+
+    if article.copy:
+        _check_copy("copy", article.copy, "")
+        for lang, copy in article.translations.items():
+            _check_copy(f"translations.{lang}", copy, article.copy.title)
+    elif not article.hookpress.unpublished:
+        raise Invalid("copy", "is missing")
+
+    published = article.date_published or article.hookpress.first_delivered_at[:10]
+    article.date_published = parsed("datePublished", _iso_date, published)
+    article.date_modified = parsed("dateModified", _iso_date, article.date_modified)
+    article.category = " ".join(article.category.split())
+    for alias in article.local.aliases:
+        parsed("aliases", addresses.address_of, alias)
+    for former in article.hookpress.former_paths:
+        parsed("hookpress.formerPaths", addresses.address_of, former)
+    return document
+
+
+def parsed(field: str, parse: Callable[[str], T], value: str) -> T:
+    try:
+        return parse(value)
+    except ValueError as error:
+        raise Invalid(field, error) from None
+
+
+def _iso_date(text: str) -> str:
+    """A day stays a day. A moment keeps its zone, so that it shows on its writer's day."""
+    if not text.strip():
+        return ""
+    moment = parse_moment(text)
+    return moment.isoformat() if ":" in text else moment.date().isoformat()
+
+
+def _full_type(given: Type, address: str, settings: Settings) -> Type:
+    folder = address[1:].split("/")[0] if address.count("/") > 1 else "articles"
+    # A typed path such as /interviews/{company} is listed at its fixed start.
+    path = given.path.partition("{")[0]
+    key = given.key or path.strip("/") or folder
+    chosen = settings.types.get(key)
+    path = path or (chosen and chosen.path) or f"/{addresses.slugify(key) or folder}"
+    name = (chosen and chosen.name) or given.name.strip() or title_from(key)
+    return Type(key, name, parsed("type.path", addresses.address_of, path))
+
+
+def title_from(slug: str) -> str:
+    words = re.sub("[-_]+", " ", slug).strip() or slug
+    return words[:1].upper() + words[1:]
+
+
+def _check_copy(field: str, copy: Copy, fallback_title: str) -> None:
+    copy.title = copy.title.strip() or copy.h1.strip() or fallback_title
+    copy.h1 = copy.h1.strip() or copy.title
+    if not copy.title:
+        raise Invalid(f"{field}.title", "is missing")
+    lists = {
+        "sections": len(copy.sections),
+        "keyTakeaways": len(copy.key_takeaways),
+        "faq": len(copy.faq),
+        "sources": len(copy.sources),
+    }
+    for key, count in lists.items():
+        if count > limits.LIST_ITEMS:
+            raise Invalid(f"{field}.{key}", f"has more than {limits.LIST_ITEMS} items")
+    for number, section in enumerate(copy.sections):
+        # A short text cannot pass the limits, and most are short.
+        if len(section.body_html) > 3 * limits.HTML_DEPTH:
+            parsed(f"{field}.sections[{number}].bodyHtml", _check_html, section.body_html)
+
+
+def _check_html(html: str) -> None:
+    """An HTML parser's time grows with the square of the depth, and of a tag's attributes."""
+    if html.count("<") <= limits.HTML_DEPTH and len(html) < 20 * limits.LIST_ITEMS:
+        return
+    open_tags: Counter[str] = Counter()
+    depth = 0
+    for closing, name, attributes in _TAG.findall(html.lower()):
+        if len(attributes) > limits.LIST_ITEMS:
+            names = re.sub("\"[^\"]*\"|'[^']*'", " ", attributes).replace("/", " ").split()
+            if len(names) > limits.LIST_ITEMS:
+                raise ValueError(f"has a tag with more than {limits.LIST_ITEMS} attributes")
+        if name in _NEVER_NESTS or (closing and not open_tags[name]):
+            continue
+        step = -1 if closing else 1
+        open_tags[name] += step
+        depth += step
+        if depth > limits.HTML_DEPTH:
+            raise ValueError(f"has HTML nested more than {limits.HTML_DEPTH} deep")

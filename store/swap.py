@@ -1,0 +1,53 @@
+"""Replacing a content file only if nobody saved it meanwhile. Editors take none of our locks."""
+
+import ctypes
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from store.errors import Problem
+from store.files import is_inside, sync_folder, temporary_beside, write_new
+from store.site import Site
+
+_renameat2 = getattr(ctypes.CDLL(None), "renameat2", None)
+_CURRENT_FOLDER, _EXCHANGE = -100, 2
+
+
+class SavedMeanwhile(Exception):
+    """The file is no longer what the caller read. It was left as it is."""
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two files in one step. False where the system or the file system cannot."""
+    names = _CURRENT_FOLDER, bytes(one), _CURRENT_FOLDER, bytes(other)
+    return _renameat2 is not None and _renameat2(*names, _EXCHANGE) == 0
+
+
+def replace_content(site: Site, name: str, data: bytes, expected: bytes | None) -> None:
+    """Write durably in place of the `expected` bytes; None expects that there is no file."""
+    if not is_inside(site.content, name.removeprefix("content/")):
+        raise Problem(name, "lies behind a symbolic link", "put a real folder in the link's place")
+    path = site.root / name
+    spare = Path(temporary_beside(path))
+    write_new(spare, data, durable=True)
+    try:
+        if expected is None:
+            try:
+                os.link(spare, path)  # unlike a rename, this never replaces a file
+            except FileExistsError:
+                raise SavedMeanwhile from None
+        elif _exchange(spare, path):
+            # What came out is what was there at that very moment, so no save can slip past.
+            if spare.read_bytes() != expected:
+                _exchange(spare, path)
+                if spare.read_bytes() != data:
+                    os.replace(spare, path)  # a second save, newer than the first
+                raise SavedMeanwhile
+        elif path.is_file() and path.read_bytes() == expected:
+            os.replace(spare, path)
+        else:
+            raise SavedMeanwhile
+    finally:
+        with suppress(FileNotFoundError):
+            spare.unlink()
+    sync_folder(path.parent)
