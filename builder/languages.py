@@ -1,0 +1,75 @@
+"""What a page needs of its language: names, direction, dates and interface strings."""
+
+import tomllib
+from collections.abc import Mapping
+from datetime import date
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from builder.catalog import UNDATED
+from store.errors import Problem
+from store.settings import Settings
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+
+class Strings(dict[str, str]):
+    """Keyed by the English text, which is also what an untranslated key gives."""
+
+    def __missing__(self, english: str) -> str:
+        return english
+
+
+def _locale(code: str) -> "Locale | None":
+    from babel import Locale, UnknownLocaleError
+
+    while code:
+        try:
+            return Locale.parse(code, sep="-")
+        except (UnknownLocaleError, ValueError):
+            code = code.rpartition("-")[0]
+    return None
+
+
+class Language:
+    def __init__(self, code: str, settings: Settings, files: Mapping[str, str]) -> None:
+        from babel import Locale
+
+        locale = _locale(code)
+        name = (locale and locale.get_display_name()) or code
+        self.code = code
+        self.name = name[:1].upper() + name[1:]
+        self.dir = locale.text_direction if locale else "ltr"
+        self._locale = locale or Locale("en")
+        self.day = lru_cache(maxsize=4096)(self._day)
+        self.period = lru_cache(maxsize=4096)(self._period)
+
+        # From the general to the particular: zh, then zh-Hant, then zh-TW.
+        base = code.partition("-")[0]
+        codes = [base, f"{base}-{locale.script}" if locale else base, code]
+        self.strings = Strings()
+        for file in dict.fromkeys(f"strings/{each}.toml" for each in codes):
+            try:
+                self.strings.update(tomllib.loads(files.get(file, "")))
+            except tomllib.TOMLDecodeError as error:
+                raise Problem(f"templates/{file}", error, "correct that line") from None
+        chosen = {key.lower().replace("_", "-"): table for key, table in settings.strings.items()}
+        for each in codes:
+            self.strings.update(chosen.get(each.lower(), {}))
+
+    def _day(self, iso: str) -> str:
+        from babel.dates import format_date
+
+        return format_date(date.fromisoformat(iso[:10]), "long", self._locale) if iso else ""
+
+    def _period(self, period: str) -> str:
+        """The name of a month such as 2026-01, or of a day."""
+        from babel.dates import format_skeleton
+
+        if UNDATED.startswith(period):
+            return self.strings["Undated"]
+        if len(period) == len(UNDATED):
+            return self.day(period)
+        text = format_skeleton("yMMMM", date.fromisoformat(f"{period}-01"), locale=self._locale)
+        return text[:1].upper() + text[1:]

@@ -1,0 +1,238 @@
+"""Applies changed sources to the catalog, and collects the files of public/ that they affect.
+
+Listing a file too many costs a render. Missing one leaves a stale page, which the tests' comparison
+with a clean build finds.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+
+from builder.archives import recut
+from builder.catalog import (
+    SITEMAP,
+    UNDATED,
+    Catalog,
+    Entry,
+    ListInfo,
+    as_json,
+    decode_entry,
+    encode,
+)
+from builder.layout import FEED_SIZE, FRONT_SIZE, RELATED_EACH_WAY, Layout
+from builder.reading import Unit
+from store.addresses import file_of
+
+Held = tuple[int, Entry]
+"""A row of `pages` that holds its address."""
+
+
+class Plan:
+    def __init__(self, catalog: Catalog, layout: Layout, is_new: bool) -> None:
+        self.catalog, self.db, self.layout = catalog, catalog.db, layout
+        self.files: dict[str, None] = {}
+        """An ordered set. One document's pages stay together, so that it is read once."""
+        self._is_new = is_new
+        self._moved: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        """For each list and day, the first sort key at which a member came, went or changed."""
+        self._positions: set[tuple[str, str]] = set()
+        self._addresses: set[str] = set()
+        self._scopes: set[str] = set()
+        if is_new:
+            self._moved[layout.root] = {}
+            self.add([layout.sitemap_file, layout.llms_file])
+
+    def add(self, files: Iterable[str]) -> None:
+        self.files.update(dict.fromkeys(files))
+
+    def _add_dependents(self, target: str) -> None:
+        if not self._is_new:
+            self.add(self.catalog.files_that_need(target))
+
+    def apply(self, units: list[Unit]) -> None:
+        """A unit that cannot be read keeps its rows, so that its last good page stays listed."""
+        db = self.db
+        broken = [(unit.name, *unit.problem) for unit in units if unit.problem]
+        db.executemany("INSERT OR REPLACE INTO problems VALUES ('source', ?, ?, ?, ?)", broken)
+        units = [unit for unit in units if not unit.problem]
+        names = [(unit.name,) for unit in units]
+        query = "SELECT unit, addresses FROM units WHERE unit IN (SELECT value FROM json_each(?))"
+        old_claims = [
+            (address, name)
+            for name, addresses in db.execute(query, [as_json([unit.name for unit in units])])
+            for address in addresses.split("\n")
+            if address
+        ]
+        claims = [
+            (entry.address, rank, entry.unit, entry.modified, encode(entry))
+            for unit in units
+            for rank, entry in unit.pages
+        ]
+        addresses = list(dict.fromkeys(claim[0] for claim in (*claims, *old_claims)))
+
+        before = self._holders(addresses)
+        db.executemany("DELETE FROM pages WHERE address = ? AND unit = ?", old_claims)
+        db.executemany("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", claims)
+        self._change_holders(addresses, before, self._holders(addresses))
+
+        if not self._is_new:
+            db.executemany("DELETE FROM problems WHERE kind = 'source' AND subject = ?", names)
+            db.executemany("DELETE FROM units WHERE unit = ?", names)
+        rows = (
+            (unit.name, unit.digest, "\n".join(e.address for _, e in unit.pages), unit.converted)
+            for unit in units
+            if unit.digest
+        )
+        db.executemany("INSERT INTO units VALUES (?, ?, ?, ?)", rows)
+        for unit in units:
+            self._change_redirects(unit)
+            self._add_dependents(unit.name)
+            if unit.name.startswith("static/"):
+                self.add([unit.name.removeprefix("static/")])
+
+    def _holders(self, addresses: list[str]) -> dict[str, Held]:
+        query = "SELECT address, id, entry FROM pages"
+        query += " WHERE address IN (SELECT value FROM json_each(?)) ORDER BY address, rank"
+        rows = self.db.execute(query, [as_json(addresses)])
+        return {address: (page, decode_entry(entry)) for address, page, entry in rows}
+
+    def _change_holders(
+        self, addresses: list[str], before: dict[str, Held], after: dict[str, Held]
+    ) -> None:
+        leaving: list[tuple[str, str, int]] = []
+        joining: list[tuple[str, str, int]] = []
+        for address in addresses:
+            old, new = before.get(address), after.get(address)
+            self.files[file_of(address)] = None
+            is_another = not (old and new and _face(old[1]) == _face(new[1]))
+            for held, rows in ((old, leaving), (new, joining)):
+                if held:
+                    rows += self._memberships(*held)
+                    if not self._is_new:
+                        self._add_surroundings(held[1], is_another)
+        self.db.executemany("DELETE FROM members WHERE list = ? AND sort = ? AND page = ?", leaving)
+        self.db.executemany("INSERT INTO members VALUES (?, ?, ?)", joining)
+        for name, sort, _ in (*leaving, *joining):
+            self._note_move(name, sort)
+
+    def _memberships(self, page: int, entry: Entry) -> list[tuple[str, str, int]]:
+        rows = [(info.address, entry.sort, page) for info in self.layout.lists_of(entry)]
+        if entry.kind != "static" and not entry.noindex:
+            rows.append((SITEMAP, entry.sort, page))
+        return rows
+
+    def _note_move(self, name: str, sort: str) -> None:
+        days, day = self._moved[name], sort[: len(UNDATED)]
+        if day not in days or sort < days[day]:
+            days[day] = sort
+
+    def _add_surroundings(self, entry: Entry, is_another: bool) -> None:
+        """What shows this entry, or shows that it exists."""
+        self._addresses.add(entry.address)
+        if entry.kind == "article":
+            self._positions.add((self.layout.related_list(entry), entry.sort))
+        else:
+            self._scopes.add(entry.original)
+        if is_another:
+            self.add(map(file_of, entry.siblings))
+            self._add_dependents(entry.address)
+            self._add_dependents(entry.original)
+
+    def _change_redirects(self, unit: Unit) -> None:
+        query = "SELECT source, rank, lang, target FROM redirects WHERE unit = ?"
+        old = set() if self._is_new else set(self.db.execute(query, [unit.name]))
+        if changed := old.symmetric_difference(unit.redirects):
+            self.db.execute("DELETE FROM redirects WHERE unit = ?", [unit.name])
+            rows = ((source, rank, unit.name, *rest) for source, rank, *rest in unit.redirects)
+            self.db.executemany("INSERT INTO redirects VALUES (?, ?, ?, ?, ?)", rows)
+            for source in sorted({row[0] for row in changed}):
+                self.add([file_of(source)])
+                self._add_dependents(source)
+
+    def finish(self) -> None:
+        """Once every page is in place: the lists, their archives, and the neighbours."""
+        for name, sort in self._positions:
+            neighbours = self.catalog.before(name, sort, RELATED_EACH_WAY)
+            neighbours += self.catalog.after(name, sort, RELATED_EACH_WAY)
+            self.add(file_of(entry.address) for entry in neighbours)
+
+        query = "SELECT address FROM lists WHERE address IN (SELECT value FROM json_each(?1)) UNION"
+        query += " SELECT address FROM lists WHERE scope IN (SELECT value FROM json_each(?2))"
+        for (name,) in self.db.execute(query, [as_json(self._addresses), as_json(self._scopes)]):
+            self._moved.setdefault(name, {})
+            self.add([file_of(name)])
+        for name in sorted(self._moved.keys() - {SITEMAP}):
+            self._update_list(name, self._moved[name])
+
+        files, is_recut = recut(self.catalog, self.layout, SITEMAP, self._moved[SITEMAP], True)
+        self.add(files)
+        if is_recut:
+            self.add([self.layout.sitemap_file])
+
+    def _update_list(self, name: str, moved: dict[str, str]) -> None:
+        old = self.catalog.list_at(name)
+        new = self._describe_list(name)
+        # The home page leads to the types, and a short list shows all that it has on its front.
+        archived = new is not None and new.kind != "home"
+        if new and archived and new.kind != "type":
+            archived = bool(self.catalog.oldest_of_newest(name, FRONT_SIZE + 1))
+        files, is_recut = recut(self.catalog, self.layout, name, moved, archived)
+        self.add(files)
+
+        oldest_shown = self.catalog.oldest_of_newest(name, FEED_SIZE)
+        # A day's first move may hide later ones, so days are compared.
+        at_front = any(day >= oldest_shown[: len(UNDATED)] for day in moved)
+        for info in filter(None, (old, new)):
+            if old != new or at_front or is_recut:
+                self.add(filter(None, [file_of(name), self.layout.feed_file(info)]))
+                if info.kind == "type" and info.lang == self.layout.settings.language:
+                    self.add([self.layout.llms_file])
+            if old != new:
+                self._add_around_list(info)
+
+        sort = f"{UNDATED} {name}"
+        if new and self.layout.has_page(new) and not self.catalog.holder(name):
+            change = "INSERT OR IGNORE INTO members VALUES (?, ?, NULL)"
+        else:
+            change = "DELETE FROM members WHERE list = ? AND sort = ?"
+        if self.db.execute(change, [SITEMAP, sort]).rowcount:
+            self._note_move(SITEMAP, sort)
+
+    def _describe_list(self, name: str) -> ListInfo | None:
+        """Store what a list is now, and return it if it is shown. Its oldest member names it."""
+        infos = [self.layout.home(self.layout.settings.language)]
+        for entry in self.catalog.after(name, "", 1):
+            infos += self.layout.lists_of(entry)
+        info = next((each for each in infos if each.address == name), None)
+        if not info:
+            self.db.execute("DELETE FROM lists WHERE address = ?", [name])
+            return None
+        shown = True
+        if info.kind == "folder":
+            value = self.catalog.holder(info.scope)
+            shown = value is not None and value.kind == "value"
+            info = msgspec.structs.replace(info, name=value.title if value else "")
+        row = (name, info.scope, info.parent, shown, encode(info))
+        self.db.execute("INSERT OR REPLACE INTO lists VALUES (?, ?, ?, ?, ?)", row)
+        return info if shown else None
+
+    def _add_around_list(self, info: ListInfo) -> None:
+        """What names a list that came, went or was renamed."""
+        introduction = self.catalog.holder(info.scope)
+        addresses = [each.address for each in self.catalog.lists_of_scope(info.scope)]
+        addresses += [info.parent] if info.parent else []
+        addresses += introduction.siblings if introduction else ()
+        if info.kind == "home":
+            addresses.append(self.layout.search_address(info))
+            self.add([self.layout.llms_file])
+        self.add(map(file_of, addresses))
+        self.add(part.file for part in self.catalog.parts(info.address))
+        self._add_dependents(info.address)
+        self._add_dependents(info.scope)
+
+
+def _face(entry: Entry) -> tuple[str, ...]:
+    """What a link to a page depends on. Breadcrumbs also show a value's name."""
+    name = entry.title if entry.kind == "value" else ""
+    return entry.unit, entry.kind, entry.lang, entry.original, entry.type_path, name

@@ -1,0 +1,138 @@
+"""The bytes of any one file of public/. Clean and incremental builds both come through here."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+import msgspec
+
+from builder import feeds
+from builder.catalog import SITEMAP, Catalog, encode
+from builder.hosts import host_files
+from builder.lookups import Lookups
+from builder.output import Output
+from builder.pages import Pages
+from builder.reading import STATIC_BYTES
+from builder.refresh import refresh_page
+from builder.sanitising import web_url
+from builder.theme import Theme
+from store.addresses import address_of, address_of_file, split_link
+from store.database import connect
+from store.errors import Problem
+from store.files import read_file
+from store.site import Site
+
+_URL_SYNTAX = "%/:?#[]@!$&'()*+,;=~"
+
+
+class Made(msgspec.Struct, array_like=True, gc=False):
+    file: str
+    stamp: str | None = None
+    """None if there should be no such file."""
+    needs: str = ""
+    redirect: str | None = None
+    written: bool = False
+    problem: tuple[str, str, str] | None = None
+
+
+class Batch(msgspec.Struct, array_like=True, gc=False):
+    files: list[Made]
+    outdated: set[str]
+
+
+def render_in_worker(root: str, theme: Theme, files: Sequence[str]) -> bytes:
+    site = Site(root)
+    db = connect(site.cache / "build.db")
+    try:
+        db.execute("BEGIN")  # one lock for all the reads
+        return encode(Renderer(site, theme, Catalog(db)).render(files))
+    finally:
+        db.close()
+
+
+class Renderer:
+    def __init__(self, site: Site, theme: Theme, catalog: Catalog) -> None:
+        self.site, self.theme, self.catalog = site, theme, catalog
+        self.settings, self.layout = theme.settings, theme.layout
+        self.output = Output(site.public)
+        self.lookups = Lookups(site, theme, catalog, self.output)
+        self.pages = Pages(self.lookups)
+        self._has_static = catalog.has_static_files()
+
+    def render(self, files: Sequence[str]) -> Batch:
+        """Write these files. A failure costs its own file alone, whose last bytes stay."""
+        results = []
+        for file in files:
+            made, self.lookups.needs = Made(file), set()
+            try:
+                data = self._bytes(made)
+                if data is not None:
+                    made.written = self.output.put(file, data)
+                    made.stamp = self.output.stamp(file)
+                made.needs = "\0".join(sorted(self.lookups.needs))
+            except (Problem, OSError) as error:
+                problem = (
+                    error
+                    if isinstance(error, Problem)
+                    else Problem.from_os(error, self.site.public)
+                )
+                made.problem = problem.where, problem.cause, problem.fix
+            results.append(made)
+        for file, written in self.lookups.assets.items():
+            results.append(Made(file, self.output.stamp(file), written=written))
+        return Batch(results, self.lookups.outdated)
+
+    def _bytes(self, made: Made) -> bytes | None:
+        file, catalog, layout = made.file, self.catalog, self.layout
+        own = None
+        if self._has_static and catalog.digest(f"static/{file}"):
+            own = read_file(self.site.root, f"static/{file}", STATIC_BYTES)
+        if file in self.theme.host_file_names and (
+            own is None or file in ("_redirects", "_headers")
+        ):
+            # These two are lists of rules, so the owner's can follow ours.
+            redirects = [
+                (address_of_file(each), target) for each, target in catalog.redirect_outputs()
+            ]
+            return host_files(self.settings, redirects)[file] + (own or b"")
+        if own is not None:
+            return own
+        if file.endswith(".html"):
+            if page := self.pages.at(file):
+                return self.theme.render(page)
+            made.redirect = self._redirect(address_of_file(file))
+            return refresh_page(made.redirect) if made.redirect else None
+        if file in self.theme.fixed:
+            return self.theme.fixed[file]
+        if file == layout.sitemap_file:
+            return feeds.sitemap_index(self.lookups)
+        if file == layout.llms_file:
+            return feeds.llms_text(self.lookups)
+        if (part := catalog.part_at(file)) and part.list == SITEMAP and part.number:
+            return feeds.sitemap_shard(self.lookups, part)
+        info = catalog.list_at("/" + file.rpartition("/")[0])
+        return feeds.feed(self.lookups, info) if info and layout.feed_file(info) == file else None
+
+    def _redirect(self, source: str) -> str | None:
+        """Where an address leads in one hop. None if it leads nowhere, or round in a circle."""
+        claim = self.catalog.redirect(source)
+        lang, seen = claim[0] if claim else "", {source}
+        while claim:
+            link = claim[1]
+            site_path = self.settings.site_path(link)
+            if site_path is None:
+                return quote(web_url(link), _URL_SYNTAX) or None
+            path, rest = split_link(site_path)
+            try:
+                address = address_of(path)
+            except ValueError:
+                return None
+            if address in seen:
+                return None
+            seen.add(address)
+            found = self.lookups.locate(address, lang)
+            claim = None if found else self.catalog.redirect(address)
+            if not claim:
+                # A target that is not here may be on the owner's other website, just as spelled.
+                href = self.settings.href(found) if found else self.settings.subpath + path
+                return quote(href + rest, _URL_SYNTAX)
+        return None

@@ -1,0 +1,97 @@
+"""The one sanitiser for delivered, imported and Markdown HTML."""
+
+import re
+from collections.abc import Callable
+
+import nh3
+
+_SCHEMES = {"http", "https", "mailto", "tel"}
+_TAGS = nh3.ALLOWED_TAGS | {"tfoot", "section", "picture", "source", "video", "audio", "address"}
+# These would pass for the page's own landmarks. Their text stays.
+_TAGS -= {"header", "footer", "nav", "article", "aside", "map", "area"}
+_CELL = {"colspan", "rowspan", "headers", "style"}
+_ATTRIBUTES = {
+    "*": {"id", "lang", "dir", "title", "class"},
+    "a": {"href", "hreflang", "name", "rel"},
+    "img": {"src", "srcset", "sizes", "alt", "width", "height"},
+    "source": {"src", "srcset", "sizes", "type", "media"},
+    "video": {"src", "poster", "controls", "width", "height"},
+    "audio": {"src", "controls"},
+    "td": _CELL,
+    "th": _CELL | {"scope", "abbr"},
+    "col": {"span"},
+    "colgroup": {"span"},
+    "ol": {"start", "reversed", "type"},
+    "li": {"value"},
+    "details": {"open"},
+    "time": {"datetime"},
+    "blockquote": {"cite"},
+    "q": {"cite"},
+    "ins": {"cite", "datetime"},
+    "del": {"cite", "datetime"},
+}
+# Wide code and tables scroll, so the keyboard must reach them.
+_ADDED = {"img": {"loading": "lazy"}, "pre": {"tabindex": "0"}, "table": {"tabindex": "0"}}
+_CLASS = re.compile(r"(?<!\S)(?:hl-\w+|language-[\w+#-]+|footnote[\w-]*)(?!\S)")
+_IGNORED_IN_URLS = re.compile("[\x00-\x20]+")
+_SCHEME = re.compile("([a-zA-Z][a-zA-Z0-9+.-]*):")
+_INLINE_IMAGE = re.compile("data:image/(png|jpeg|gif|webp|avif);base64,[A-Za-z0-9+/=]+")
+_WEB_URL = re.compile(r"https?://[^\s/]|/(?![/\\])", re.I)
+
+
+def scheme_of(url: str) -> str:
+    """As a browser reads it, which passes over tabs and line breaks. "" for a relative link."""
+    match = _SCHEME.match(_IGNORED_IN_URLS.sub("", url)) if ":" in url else None
+    return match[1].lower() if match else ""
+
+
+def web_url(url: str) -> str:
+    """A URL field, if it is safe to link to; else ""."""
+    url = url.strip()
+    return url.replace(" ", "%20") if _WEB_URL.match(url) else ""
+
+
+class Sanitiser:
+    def __init__(self) -> None:
+        self._rewrite: Callable[[str], str] = str
+        self._failure: Exception | None = None
+        self._cleaner = nh3.Cleaner(
+            tags=_TAGS,
+            attributes=_ATTRIBUTES,
+            attribute_filter=self._attribute,
+            set_tag_attribute_values=_ADDED,
+            filter_style_properties={"text-align"},
+            url_schemes=_SCHEMES | {"data"},
+            link_rel=None,
+        )
+
+    def clean(self, html: str, rewrite: Callable[[str], str]) -> str:
+        """`rewrite` may change each link that is safe."""
+        self._rewrite, self._failure = rewrite, None
+        cleaned = self._cleaner.clean(html)
+        if self._failure:
+            raise self._failure
+        return cleaned
+
+    def _attribute(self, tag: str, name: str, value: str) -> str | None:
+        if name in ("href", "src", "poster", "cite"):
+            return value if tag == "img" and _INLINE_IMAGE.fullmatch(value) else self._url(value)
+        if name == "srcset":
+            candidates = (each.split() for each in value.split(",") if each.strip())
+            kept = ([url, *rest] for given, *rest in candidates if (url := self._url(given)))
+            return ", ".join(map(" ".join, kept)) or None
+        if name == "class":
+            return " ".join(_CLASS.findall(value)) or None
+        if name in ("id", "name") and value.startswith("hp-"):
+            return None  # the theme's own
+        return value
+
+    def _url(self, url: str) -> str | None:
+        if (scheme := scheme_of(url)) and scheme not in _SCHEMES:
+            return None
+        try:
+            return self._rewrite(url.strip())
+        except Exception as error:
+            # nh3 would swallow it, and quietly drop the link.
+            self._failure = error
+            return None

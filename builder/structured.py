@@ -1,0 +1,67 @@
+"""A page's JSON-LD."""
+
+import msgspec
+from markupsafe import Markup
+
+from builder.views import Page
+from store.model import Json
+from store.settings import Settings
+
+_encode = msgspec.json.Encoder().encode
+
+
+def json_ld(page: Page, settings: Settings) -> Markup:
+    home = settings.url("/")
+    publisher: Json = {
+        "@type": "Organization",
+        "name": settings.publisher or settings.name,
+        "url": home,
+    }
+    if page.logo:
+        publisher["logo"] = settings.origin + page.logo if page.logo[0] == "/" else page.logo
+    main: Json = {
+        "@type": "CollectionPage" if page.listing else "WebPage",
+        "name": page.h1,
+        "url": page.url,
+        "description": page.description,
+        "inLanguage": page.language.code,
+        "publisher": publisher,
+    }
+    graph = [main]
+    if page.cover:
+        main["image"] = page.cover.url
+    if page.template == "home":
+        main["@type"] = "WebSite"
+    elif page.template == "article":
+        main["@type"] = "Article"
+        main["headline"] = main.pop("name")
+        main["mainEntityOfPage"] = page.url
+        main["author"] = {"@type": "Person", "name": page.author} if page.author else publisher
+        if page.published:
+            main["datePublished"] = page.published.iso
+        if page.modified:
+            main["dateModified"] = page.modified.iso
+    elif page.entity:
+        main["about"] = {
+            "@type": "Thing",
+            "name": page.h1,
+            "description": page.lead,
+            "alternateName": page.entity.aliases,
+            "sameAs": [link.href for link in page.entity.links],
+        }
+    if page.crumbs:
+        steps = [(crumb.name, settings.origin + crumb.href) for crumb in page.crumbs]
+        items = [
+            {"@type": "ListItem", "position": position, "name": name, "item": url}
+            for position, (name, url) in enumerate([*steps, (page.h1, page.url)], 1)
+        ]
+        graph.append({"@type": "BreadcrumbList", "itemListElement": items})
+    if page.faq:
+        questions = [
+            {"@type": "Question", "name": q.q, "acceptedAnswer": {"@type": "Answer", "text": q.a}}
+            for q in page.faq
+        ]
+        graph.append({"@type": "FAQPage", "mainEntity": questions})
+    data = _encode({"@context": "https://schema.org", "@graph": graph})
+    # With no "<", no text can end the script element or open a comment in it.
+    return Markup(data.replace(b"<", b"\\u003c").decode())

@@ -1,0 +1,153 @@
+"""The templates, stylesheet and strings: the default theme under the site's own overrides."""
+
+import hashlib
+import html
+import os
+import re
+import traceback
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+import templates
+from builder.catalog import encode
+from builder.colors import readable
+from builder.hosts import host_files
+from builder.languages import Language
+from builder.layout import Layout
+from store.addresses import short_hash
+from store.errors import Problem
+from store.files import decode_text, read_file, walk
+from store.settings import Settings
+from store.site import Site
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+    from builder.views import Page
+
+_SUFFIXES = (".html", ".css", ".toml", ".svg", ".txt", ".xml", ".j2")
+_SLOTS = ("head", "header", "footer", "cta")
+
+
+def _read_folder(root: Path, folder: str) -> dict[str, str]:
+    names = sorted(name for name, _ in walk(root / folder) if name.endswith(_SUFFIXES))
+    return {
+        name: decode_text(read_file(root, f"{folder}/{name}"), f"{folder}/{name}") for name in names
+    }
+
+
+@cache
+def _default_files() -> dict[str, str]:
+    return _read_folder(Path(os.path.dirname(templates.__file__)).parent, "templates")
+
+
+def load_theme(site: Site, settings: Settings) -> "Theme":
+    return _theme(encode(settings), tuple(_read_folder(site.root, "templates").items()))
+
+
+@lru_cache(maxsize=2)
+def _theme(settings: bytes, overrides: tuple[tuple[str, str], ...]) -> "Theme":
+    return Theme(settings, overrides)
+
+
+class Theme:
+    def __init__(self, settings: bytes, overrides: tuple[tuple[str, str], ...]) -> None:
+        self._made_from = settings, overrides
+        self.settings = msgspec.msgpack.decode(settings, type=Settings)
+        self.layout = Layout(self.settings)
+        self.files = _default_files() | dict(overrides)
+        self.fingerprint = hashlib.sha256(encode(self.files)).hexdigest()
+        self.language = lru_cache(maxsize=512)(self._language)
+        self.host_file_names = frozenset(host_files(self.settings, []))
+        self.feed_entries: dict[tuple[str, str], bytes] = {}
+        """Finished entries by address and digest, kept as long as this theme is in use."""
+        self.picture_sizes: dict[str, list[tuple[int, int]]] = {}
+
+        self.fixed: dict[str, bytes] = {}
+        """The files that no content changes."""
+        self.stylesheet = self._add_hashed("site", "css", self._css())
+        self.icon = self._add_hashed("icon", "svg", self._icon())
+        if key := self.settings.indexnow_key:
+            self.fixed[self.layout.root_file(f"{key}.txt")] = key.encode()
+        if not self.settings.mounted:
+            self.fixed["robots.txt"] = self._robots().encode()
+        self.fixed_files = [*self.fixed, *sorted(self.host_file_names), "404.html"]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A worker process gets the theme that it already has, with its compiled templates.
+        return _theme, self._made_from
+
+    def _language(self, code: str) -> Language:
+        return Language(code, self.settings, self.files)
+
+    def _add_hashed(self, stem: str, suffix: str, text: str) -> str:
+        file = f"{self.layout.hashed_folder}{stem}-{short_hash(text)}.{suffix}"
+        self.fixed[file] = text.encode()
+        return self.settings.href(f"/{file}")
+
+    def _css(self) -> str:
+        light, dark = (readable(self.settings.color, dark=dark) for dark in (False, True))
+        brand = f":root{{--brand-on-light:{light};--brand-on-dark:{dark}}}"
+        theme = re.sub(r"/\*.*?\*/|(?<=[{};,])\s*\n\s*", "", self.files["site.css"], flags=re.S)
+        return f"{brand}{theme}\n{self.files.get('custom.css', '')}"
+
+    def _icon(self) -> str:
+        letter = next((c for c in self.settings.name.upper() if c.isalnum()), "")
+        icon = self.files["icon.svg"].replace("{letter}", html.escape(letter))
+        return icon.replace("{color}", readable(self.settings.color, dark=False))
+
+    def _robots(self) -> str:
+        # A staging site may be crawled too, or its noindex marks would never be read.
+        sitemap = f"\nSitemap: {self.settings.url('/' + self.layout.sitemap_file)}\n"
+        return "User-agent: *\nAllow: /\n" + ("" if self.settings.staging else sitemap)
+
+    @cached_property
+    def _templates(self) -> "Environment":
+        import jinja2
+
+        def load(name: str) -> tuple[str, str, None] | None:
+            return (self.files[name], f"templates/{name}", None) if name in self.files else None
+
+        environment = jinja2.Environment(
+            loader=jinja2.FunctionLoader(load),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        # Output must not depend on chance.
+        del environment.filters["random"], environment.globals["lipsum"]
+        environment.globals |= {
+            "site": self.settings,
+            "stylesheet": self.stylesheet,
+            "icon": self.icon,
+            "slots": {slot for slot in _SLOTS if f"slots/{slot}.html" in self.files},
+        }
+        try:
+            for name, _ in self._made_from[1]:
+                if name.endswith(".html"):
+                    environment.get_template(name)
+        except jinja2.TemplateSyntaxError as error:
+            where = f"{error.filename}:{error.lineno}"
+            raise Problem(where, error.message, "correct the template at that line") from None
+        return environment
+
+    def compile(self) -> None:
+        """Raises Problem if one of the site's templates is malformed."""
+        self._templates.get_template("base.html")
+
+    def render(self, page: "Page") -> bytes:
+        template = self._templates.get_template(f"{page.template}.html")
+        try:
+            return template.render(page=page, t=page.language.strings).encode()
+        except Exception as error:
+            # A template can raise anything. Jinja puts its file and line in the traceback.
+            frames = traceback.extract_tb(error.__traceback__)
+            frame = [each for each in frames if each.filename.startswith("templates/")][-1]
+            cause = f"{type(error).__name__}: {error}"
+            fix = "correct the template; docs/theme.md lists the variables that it gets"
+            raise Problem(f"{frame.filename}:{frame.lineno}", cause, fix) from None
