@@ -1,0 +1,115 @@
+"""A job that a thread does whenever it is asked to, and again after a failure."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from store import health
+from store.errors import Problem
+from store.site import Site
+
+log = logging.getLogger("hookpress")
+
+Names = set[str] | None
+"""Files that changed. None stands for any of them."""
+
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
+
+
+@dataclass
+class Round:
+    """One run of a task. All requests that come before it starts share it."""
+
+    names: Names = field(default_factory=set)
+    done: threading.Event = field(default_factory=threading.Event)
+    succeeded: bool = False
+
+    def add(self, names: Iterable[str] | None) -> None:
+        if names is None:
+            self.names = None
+        elif self.names is not None:
+            self.names.update(names)
+
+
+class Task:
+    def __init__(
+        self,
+        site: Site,
+        name: str,
+        work: Callable[[Names], object],
+        *,
+        pause: float = 0,
+        every: Callable[[], float] | None = None,
+    ) -> None:
+        """`pause` lets requests gather before a run. With `every`, it also runs unasked."""
+        self.site, self.name = site, name
+        self._work, self._pause, self._every = work, pause, every
+        self._lock = threading.Lock()
+        self._next = Round()
+        self._asked = threading.Event()
+        self.latest = Round(succeeded=True)
+        """The round that takes in the latest request."""
+        self.latest.done.set()
+        self.problem: Problem | None = None
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name=self.name, daemon=True).start()
+
+    def ask(self, names: Iterable[str] | None = ()) -> Round:
+        with self._lock:
+            self._next.add(names)
+            self._asked.set()
+            self.latest = self._next
+            return self._next
+
+    def with_waiting(self, names: Names) -> Names:
+        """These names, and those that wait for the next round."""
+        with self._lock:
+            waiting = self._next.names
+            return None if names is None or waiting is None else names | waiting
+
+    def _run(self) -> None:
+        retry = _FIRST_RETRY_SECONDS
+        is_first = True
+        while True:
+            self._asked.wait(retry if self.problem else self._every() if self._every else None)
+            if self._pause:
+                time.sleep(self._pause)
+            with self._lock:
+                current, self._next = self._next, Round()
+                self._asked.clear()
+            problem = self._attempt(current.names)
+            if problem:
+                with self._lock:
+                    self._next.add(current.names)
+                retry = (
+                    min(2 * retry, _LAST_RETRY_SECONDS) if self.problem else _FIRST_RETRY_SECONDS
+                )
+            if problem or self.problem or is_first:
+                self._report(problem)
+            is_first = False
+            current.succeeded = not problem
+            current.done.set()
+
+    def _attempt(self, names: Names) -> Problem | None:
+        try:
+            self._work(names)
+        except Problem as problem:
+            return problem
+        except OSError as error:
+            return Problem.from_os(error)
+        except Exception as error:
+            if not self.problem:
+                log.exception("A fault in hookpress itself:")
+            return Problem(self.name, repr(error), "see the server's log, and report it as a bug")
+        return None
+
+    def _report(self, problem: Problem | None) -> None:
+        if problem and str(problem) != str(self.problem):
+            log.error("%s", problem)
+        elif not problem and self.problem:
+            log.info("%s works again", self.name)
+        self.problem = problem
+        health.report(self.site, self.name, problem)

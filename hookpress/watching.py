@@ -1,0 +1,91 @@
+"""Notices what people save in a site."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from store import settings
+from store.files import is_scratch, walk
+from store.site import Site
+
+_FOLDERS = ("content", "templates", "static")
+# Not opens and closes: a build's own reading would start the next build.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent),
+    *(events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+]
+_SETTLE_SECONDS = 0.04  # an editor's save is several events
+_RESCAN_SECONDS = 600  # the system drops events, silently, when too many come at once
+_UNWATCHED_RESCAN_SECONDS = 5
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Calls on_change with the names that changed, or with None where any may have."""
+
+    def __init__(self, site: Site, on_change: Callable[[set[str] | None], None]) -> None:
+        self.site, self.on_change = site, on_change
+        self._observer = Observer()
+        self._watches: dict[str, ObservedWatch] = {}
+        self._rescan_seconds = _RESCAN_SECONDS
+        self._lock = threading.Lock()
+        self._files: set[str] = set()
+        self._folders: set[str] = set()
+        self._woken = threading.Event()
+
+    def start(self) -> None:
+        self._observer.start()
+        for folder in ("", *_FOLDERS):
+            self._watch(folder)
+        threading.Thread(target=self._run, name="watcher", daemon=True).start()
+
+    def _watch(self, folder: str) -> None:
+        with suppress(KeyError):
+            self._observer.unschedule(self._watches.pop(folder))
+        path = self.site.root / folder
+        try:
+            if path.is_dir():
+                self._watches[folder] = self._observer.schedule(
+                    self, str(path), recursive=bool(folder), event_filter=_EVENTS
+                )
+        except OSError:
+            self._rescan_seconds = _UNWATCHED_RESCAN_SECONDS  # the system has no watches left
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in filter(None, (event.src_path, event.dest_path)):
+            name = os.fsdecode(path).removeprefix(f"{self.site.root}/")
+            parts = name.split("/")
+            if parts[0] not in (*_FOLDERS, settings.FILE) or any(map(is_scratch, parts)):
+                continue
+            with self._lock:
+                if not event.is_directory:
+                    self._files.add(name)
+                elif isinstance(event, events.DirCreatedEvent) and name not in _FOLDERS:
+                    # Files can land in a new folder before it is watched.
+                    self._files.update(each for each, _ in walk(os.fsdecode(path), f"{name}/"))
+                else:
+                    self._folders.add(name)
+            self._woken.set()
+
+    def _run(self) -> None:
+        last_scan = time.monotonic()
+        while True:
+            if self._woken.wait(self._rescan_seconds / 5):
+                time.sleep(_SETTLE_SECONDS)
+            with self._lock:
+                self._woken.clear()
+                files, folders = self._files, self._folders
+                self._files, self._folders = set(), set()
+            for folder in folders.intersection(_FOLDERS):
+                self._watch(folder)
+            if folders or time.monotonic() - last_scan > self._rescan_seconds:
+                self.on_change(None)
+                last_scan = time.monotonic()
+            elif files:
+                self.on_change(files)

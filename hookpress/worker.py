@@ -1,0 +1,159 @@
+"""All that `serve` does besides answering: it watches, builds, commits, fetches and publishes.
+
+Nothing here keeps a queue. At the start each task looks at everything, and finds its work again.
+"""
+
+import logging
+import math
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from builder.build import Builder
+from builder.search import update_search
+from hookpress.covers import CoverFetcher
+from hookpress.notify import notify_new
+from hookpress.publish.auto import AutoPublisher
+from hookpress.tasks import Names, Task
+from hookpress.watching import Watcher
+from store import health
+from store.content import Content
+from store.errors import Problem
+from store.files import remove_litter
+from store.git import Repository
+from store.model import Cover
+from store.site import Site
+
+log = logging.getLogger("hookpress")
+
+_BUILD_WAIT_SECONDS = 4  # the sender allows ten, and the save may have had to wait too
+_FETCH_WAIT_SECONDS = 5
+_LAST_COMMIT_SECONDS = 20
+
+
+class Worker:
+    def __init__(self, site: Site, *, builds: bool) -> None:
+        self.site, self._builds = site, builds
+        self.content = Content(site)
+        self.content.on_change = self._saved
+        self._builder = Builder(site)
+        self._repository = Repository(site, self.content.changed)
+        self._covers = CoverFetcher(site)
+        self._publisher = AutoPublisher(site)
+        self._problems: set[str] = set()
+        self._has_built = self._is_complete = False
+        self._last_pull = -math.inf
+
+        self._indexing = Task(site, "index", self._index)
+        self._building = Task(site, "build", self._build)
+        self._searching = Task(site, "search", self._search, pause=2)
+        self._committing = Task(site, "git", self._commit, pause=0.5)
+        self._syncing = Task(site, "git remote", self._sync, every=self._fetch_interval)
+        self._fetching = Task(site, "fetching", self._fetch_covers, every=lambda: 1)
+        self._publishing = Task(site, "publishing", self._publish, every=lambda: 1)
+        self._notifying = Task(site, "notifying", lambda _: notify_new(site), every=lambda: 3)
+
+    def start(self) -> None:
+        tasks = [self._indexing, self._committing, self._syncing, self._fetching, self._notifying]
+        if self._builds:
+            tasks += [self._building, self._searching, self._publishing]
+        # Watching comes first, so that no save falls between the first look and the watch.
+        Watcher(self.site, self._edited).start()
+        self._edited(None)
+        self._syncing.ask()
+        for task in tasks:
+            task.start()
+
+    def finish(self) -> None:
+        """Give what was acknowledged a moment to be built and committed."""
+        self.wait_until_live()
+        self._committing.ask().done.wait(_LAST_COMMIT_SECONDS)
+
+    # What the receiver asks for
+
+    def wait_until_live(self) -> bool:
+        latest = self._building.latest
+        is_built = self._builds and latest.done.wait(_BUILD_WAIT_SECONDS) and latest.succeeded
+        return is_built and self._is_complete
+
+    def want_cover(self, cover: Cover | None) -> None:
+        if cover:
+            self._covers.want(cover)
+            self._fetching.ask()
+
+    def fetch_edits(self) -> None:
+        # While the remote is known to be down, waiting for it would only delay the answer.
+        if not self._syncing.problem:
+            with suppress(Problem):
+                self._repository.pull(_FETCH_WAIT_SECONDS)
+
+    # What follows a change
+
+    def _saved(self, names: Iterable[str] | None) -> None:
+        if self._builds:
+            self._building.ask(names)
+        self._committing.ask(names)
+
+    def _edited(self, names: Names) -> None:
+        self._indexing.ask(names)
+        self._saved(names)
+
+    def _index(self, names: Names) -> None:
+        with self.site.write_lock():
+            if names is None:
+                self.content.index.database.verify()
+            self.content.index.refresh(names)
+            covers = [cover for _, cover in self.content.index.covers(names)]
+            if names is None:
+                self._covers.keep_only(covers)
+        for cover in covers:
+            self._covers.want(cover)
+        if names is None:
+            remove_litter(self.site.content)
+
+    def _build(self, names: Names) -> None:
+        result = self._builder.build(names)
+        self._has_built, self._is_complete = True, not result.failed
+        problems = {str(problem) for problem in result.problems}
+        for problem in sorted(problems - self._problems)[:20]:
+            log.error("%s", problem)
+        self._problems = problems
+        health.report(self.site, "pages", next(iter(result.problems), None))
+        if result.written or result.removed or names is None:
+            self._publisher.changed()
+            if self.site.settings().search:
+                self._searching.ask()
+
+    def _search(self, _: Names) -> None:
+        if self.site.settings().search:
+            started = time.monotonic()
+            update_search(self.site)
+            self._publisher.changed()
+            # The index is made whole each time, so on a large site it must leave time for the rest.
+            time.sleep(3 * (time.monotonic() - started))
+
+    def _commit(self, names: Names) -> None:
+        # A save of several files, such as an adoption, ends before the lock is free.
+        with self.site.write_lock():
+            names = self._committing.with_waiting(names)
+        if self._repository.commit(names):
+            self._syncing.ask()
+
+    def _fetch_interval(self) -> float:
+        return self.site.working_settings().git.fetch_interval
+
+    def _sync(self, _: Names) -> None:
+        if self._repository.has_upstream():
+            if time.monotonic() - self._last_pull >= 0.9 * self._fetch_interval():
+                self._repository.pull()
+                self._last_pull = time.monotonic()
+            self._repository.push()
+
+    def _fetch_covers(self, _: Names) -> None:
+        if names := self._covers.tick():
+            self._saved(names)
+
+    def _publish(self, _: Names) -> None:
+        # Before the first build, public/ may be empty or half made.
+        if self._has_built:
+            self._publisher.tick(broken=bool(self._problems or self._building.problem))

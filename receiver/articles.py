@@ -1,0 +1,84 @@
+"""article.published, article.updated and article.unpublished."""
+
+from receiver.messages import Message, Refusal, inside
+from store import deliveries
+from store.content import Stored
+from store.deliveries import Delivery
+from store.documents import Document
+from store.model import Json
+
+
+def _delivery(message: Message, *, removal: bool = False) -> Delivery:
+    at, fields = message.at, message.object("article")
+    with inside("article"):
+        delivery = Delivery.of(message.id, at, fields, message.settings, "article", removal=removal)
+    message.notes.append(delivery.document.address)
+    return delivery
+
+
+def urls_of(message: Message, *documents: Document) -> list[str]:
+    settings = message.settings
+    addresses = (address for each in documents for _, address, _ in each.pages(settings))
+    return [settings.url(address) for address in dict.fromkeys(addresses)]
+
+
+def _late(message: Message, stored: Stored) -> Json:
+    message.notes.append("repeated or late, so nothing changed")
+    if not message.is_test:
+        # The first attempt may have died after the save, and before its build.
+        deliveries.finish_adoption(message.content, stored)
+        message.content.changed(list(stored.files))
+    message.urls = urls_of(message, stored.document) if stored.document.article.is_live else []
+    # Never the version of an edit: the sender has not read that, and would overwrite it.
+    version = stored.record.version or None
+    return {"url": message.settings.url(stored.document.address), "version": version}
+
+
+def publish(message: Message) -> Json:
+    """An update means "create or replace", so the two events are one."""
+    content, delivery = message.content, _delivery(message)
+    document = delivery.document
+    name, stored = deliveries.find(content, delivery)
+    verdict = deliveries.judge(delivery, stored)
+    if stored and verdict == "late":
+        known = (stored.record.version, *stored.record.earlier_versions)
+        if stored.record.unpublished and delivery.version not in known:
+            message.keep("refused", document.address)  # no newer text stands in for it
+        return _late(message, stored)
+
+    reason = None
+    if holder := deliveries.holder_of_address(content, delivery, stored):
+        reason = f"article.path: {document.address} belongs to {holder}"
+    elif stored and verdict == "conflict":
+        is_frozen = stored.document.article.local.frozen
+        state = "is frozen" if is_frozen else "changed on the site after article.basedOn"
+        reason = f"{stored.document.name} {state}"
+    if reason or verdict == "keep edit":
+        message.keep("conflicts", document.address)
+    if reason:
+        raise Refusal(409, "conflict", reason)
+
+    if not message.is_test:
+        deliveries.apply(content, delivery, name, stored, keep_edit=verdict == "keep edit")
+        if stored:
+            deliveries.finish_adoption(content, stored)
+        message.background.want_cover(document.article.cover)
+    is_hidden = stored and stored.document.article.local.hidden
+    earlier = [stored.document] if stored and stored.document.article.is_live else []
+    message.urls = [] if is_hidden else urls_of(message, document, *earlier)
+    return {"url": message.settings.url(document.address), "version": delivery.version}
+
+
+def unpublish(message: Message) -> Json:
+    delivery = _delivery(message, removal=True)
+    name, stored = deliveries.find(message.content, delivery)
+    if stored and delivery.is_late(stored.record):
+        return _late(message, stored)
+    if not message.is_test:
+        deliveries.unpublish(message.content, delivery, name, stored)
+        if stored:
+            deliveries.finish_adoption(message.content, stored)
+    document = stored.document if stored else delivery.document
+    message.urls = urls_of(message, document)
+    version = (stored and stored.record.version) or None
+    return {"url": message.settings.url(document.address), "version": version}

@@ -1,0 +1,161 @@
+"""site.export and articles.adopted: the sender reads the site, and takes its articles over."""
+
+from typing import Annotated
+
+import msgspec
+
+from receiver.messages import Message, Refusal
+from store import limits
+from store.addresses import address_of
+from store.content import Content, Stored
+from store.documents import title_from
+from store.errors import Problem
+from store.exporting import exported
+from store.model import Json
+from store.topics import export_topics
+
+EXPORTS = ["articles", "topics", "profile"]
+_MOST_ITEMS = 100
+_REPLY_BYTES = 12 * 1024 * 1024  # one more article may follow, and the sender takes 24 MB
+
+
+class _Export(msgspec.Struct):
+    what: str
+    cursor: str = ""
+    limit: Annotated[int, msgspec.Meta(ge=0)] = 0
+    since: str = ""
+    paths: Annotated[list[str], msgspec.Meta(max_length=_MOST_ITEMS)] | None = None
+
+
+class _Adopted(msgspec.Struct, rename="camel"):
+    external_id: str
+    article_id: Annotated[str, msgspec.Meta(min_length=1, max_length=limits.ID_CHARACTERS)]
+
+
+def export(message: Message) -> Json:
+    """Takes the write lock for one article at a time, so that a scan holds up no delivery."""
+    request = message.field("export", _Export)
+    message.notes.append(request.what)
+    if request.what == "topics":
+        limit = min(request.limit or 50, 10 * _MOST_ITEMS)
+        site = message.content.site
+        items, cursor = export_topics(site, request.cursor or None, limit, request.since or None)
+        return {"items": items, "next": cursor}
+    if request.what == "profile":
+        return {"profile": _profile(message)}
+    if request.what != "articles":
+        raise Refusal(400, "bad_request", f"export.what: must be one of {', '.join(EXPORTS)}")
+    if request.paths is not None:
+        return {"items": _reread(message, request.paths), "next": None}
+    return _scan(message, request.cursor, min(request.limit or 10, _MOST_ITEMS))
+
+
+def _item(message: Message, unit: str) -> Json | None:
+    with message.lock():
+        stored = message.content.load(unit, bodies=True)
+    if not stored or not stored.document.article.is_live:
+        return None
+    return exported(stored.document, stored.fields, stored.version, message.settings)
+
+
+def _scan(message: Message, cursor: str, limit: int) -> Json:
+    with message.lock():
+        if not cursor:
+            message.content.index.refresh()
+        rows = message.content.index.articles_after(cursor, limit + 1)
+    items, size = list[Json](), 0
+    for number, (external_id, unit) in enumerate(rows):
+        if number == limit or size > _REPLY_BYTES:
+            return {"items": items, "next": cursor}
+        cursor = external_id
+        try:
+            item = _item(message, unit)
+        except Problem as problem:
+            if not problem.where.startswith("content/"):
+                raise
+            continue  # one broken file must not end the scan; `status` names it
+        if item:
+            items.append(item)
+            size += len(msgspec.json.encode(item))
+    return {"items": items, "next": None}
+
+
+def _reread(message: Message, paths: list[str]) -> list[Json]:
+    if not message.is_test:
+        message.background.fetch_edits()
+    index, units = message.content.index, []
+    for path in paths:
+        try:
+            address = address_of(path)
+        except ValueError:
+            continue
+        with message.lock():
+            found = index.articles_at(address)
+            if not found or not message.content.load(found[0]):
+                index.refresh()  # it may have been saved or moved a moment ago
+                found = index.articles_at(address)
+        units += found[:1]
+    return [item for unit in dict.fromkeys(units) if (item := _item(message, unit))]
+
+
+def _profile(message: Message) -> Json:
+    settings, index = message.settings, message.content.index
+    with message.lock():
+        index.refresh()
+        rows = index.distinct("type_key, type_name, type_path, langs, category")
+    types = {
+        key: {"key": key, "name": kind.name or title_from(key), "path": kind.path or f"/{key}"}
+        for key, kind in settings.types.items()
+    }
+    for key, name, path, _, _ in rows:
+        types.setdefault(key, {"key": key, "name": name, "path": path})
+    languages = sorted({lang for row in rows for lang in row[3].split()})
+    categories = {row[4].lower(): row[4] for row in reversed(rows) if row[4]}
+    profile = {
+        "types": list(types.values()),
+        "languages": list(dict.fromkeys([settings.language, *languages])),
+        "categories": sorted(categories.values()),
+        "rules": {"brandTerms": [settings.name]} | settings.autopseo.rules,
+    }
+    return profile | ({"format": settings.autopseo.format} if settings.autopseo.format else {})
+
+
+def adopt(message: Message) -> Json:
+    adopted, refused = [], []
+    wanted = message.field("articles", list[_Adopted])
+    with message.lock():
+        message.content.index.refresh()
+    for each in wanted:
+        with message.lock():
+            units = message.content.index.with_external_id(each.external_id)
+            stored = message.content.load(units[0]) if units else None
+            reason = _objection(message.content, stored, each.article_id)
+            if stored and not reason and not message.is_test:
+                _hand_over(message.content, stored, each.article_id)
+        if reason:
+            refused.append({"externalId": each.external_id, "reason": reason})
+        else:
+            adopted.append(each.external_id)
+    message.notes.append(f"{len(adopted)} adopted, {len(refused)} refused")
+    return {"adopted": adopted, "refused": refused}
+
+
+def _objection(content: Content, stored: Stored | None, article_id: str) -> str | None:
+    if not stored:
+        return "the site has no live article with this externalId"
+    if stored.document.article.id == article_id:
+        return None
+    if not (content.site.working_settings().autopseo.adopt and stored.document.article.local.adopt):
+        return "the site's owner keeps this article (adopt: false)"
+    if content.index.units_with_id(article_id):
+        return "another article of the site has this articleId"
+    return None
+
+
+def _hand_over(content: Content, stored: Stored, article_id: str) -> None:
+    if stored.document.article.id == article_id:
+        return
+    # The sender has just read this text, so it counts as delivered.
+    record = msgspec.structs.replace(stored.record, version=stored.version, earlier_versions=[])
+    record.external_id = record.external_id or stored.document.article.id
+    content.mark(stored, article_id, record)

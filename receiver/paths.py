@@ -1,0 +1,102 @@
+"""Typed paths: path.add, path.remove and path.check.
+
+The sender never asks about a refused path again, so a refusal needs a reason that will last.
+"""
+
+from fnmatch import fnmatchcase
+
+import msgspec
+
+from receiver.articles import urls_of
+from receiver.messages import Message, Refusal, inside
+from store import deliveries
+from store.addresses import address_of
+from store.content import Content, Stored
+from store.deliveries import Delivery
+from store.documents import Invalid
+from store.model import Json
+from store.settings import Settings
+
+
+class _Asked(msgspec.Struct):
+    path: str
+
+
+def _objection(settings: Settings, address: str) -> str | None:
+    if address == "/" or settings.is_reserved(address):
+        return f"{address} is reserved on this site"
+    for pattern in settings.autopseo.refuse_paths:
+        if fnmatchcase(address, pattern.lower()):
+            return f"the site's owner refuses paths like {pattern}"
+    return None
+
+
+def _delivery(message: Message, *, removal: bool = False) -> Delivery:
+    at, fields = message.at, message.object("path")
+    if removal:
+        # Its path is all that a removal needs.
+        fields = {"path": fields.get("path"), "value": {"name": "-"}}
+    with inside("path"):
+        delivery = Delivery.of(message.id, at, fields, message.settings, "value", removal=removal)
+    message.notes.append(delivery.document.address)
+    return delivery
+
+
+def _find(content: Content, delivery: Delivery) -> tuple[str, Stored | None]:
+    document = delivery.document
+    known = content.index.value_at(document.address)
+    return content.place(document, [*known, *content.names_for(document)])
+
+
+def add(message: Message) -> Json:
+    try:
+        delivery = _delivery(message)
+    except Invalid as error:
+        if not error.field.startswith("path.value"):
+            raise
+        # With this code the writer gets the reason, and tries again.
+        raise Refusal(422, "invalid_value", str(error)) from None
+    document = delivery.document
+    if objection := _objection(message.settings, document.address):
+        raise Refusal(422, "not_allowed", f"path.path: {objection}")
+    name, stored = _find(message.content, delivery)
+    is_late = stored and delivery.is_late(stored.record)
+    if not is_late and not message.is_test:
+        deliveries.apply(message.content, delivery, name, stored)
+    message.urls = [] if is_late else urls_of(message, document)
+    return {"url": message.settings.url(document.address)}
+
+
+def remove(message: Message) -> Json:
+    delivery = _delivery(message, removal=True)
+    address = delivery.document.address
+    name, stored = _find(message.content, delivery)
+    message.urls = []
+    if stored and delivery.is_late(stored.record):
+        return {}
+    if articles := message.content.index.articles_under(address, 5):
+        raise Refusal(409, "in_use", *(f"{each} is under {address}" for each in articles))
+    if not stored or stored.record.unpublished:
+        raise Refusal(404, "not_found", f"there is no value at {address}")
+    if not message.is_test:
+        deliveries.unpublish(message.content, delivery, name, stored)
+    message.urls = urls_of(message, stored.document)
+    return {}
+
+
+def check(message: Message) -> Json:
+    results: list[Json] = []
+    settings = message.settings
+    for asked in message.field("paths", list[_Asked]):
+        try:
+            address = address_of(asked.path)
+            objection = _objection(settings, address)
+        except ValueError as error:
+            objection = f"the path {error}"
+        if objection:
+            refusal = {"ok": False, "error": "not_allowed", "details": [objection]}
+            results.append({"path": asked.path, **refusal})
+        elif not message.content.index.own_pages_at(address):
+            # A page of the site's own may move one day, so its path gets no answer for now.
+            results.append({"path": asked.path, "ok": True})
+    return {"results": results}
