@@ -17,7 +17,7 @@ from builder.catalog import SCHEMA, Catalog, encode
 from builder.planning import Plan
 from builder.theme import Theme, load_theme
 from builder.writing import Writer
-from store import sources
+from store import health, sources
 from store.database import Database
 from store.errors import Problem
 from store.files import TEMPORARY_PREFIX, remove_file, stamp, walk
@@ -101,7 +101,9 @@ class Builder:
                 run = _Run(self.site, theme, Catalog(db), is_new, progress)
                 return run.build(None if is_new else changed)
 
-            return self.database.run(key, work)
+            result = self.database.run(key, work)
+        health.report(self.site, "pages", next(iter(result.problems), None))
+        return result
 
 
 class _Run:

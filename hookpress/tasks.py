@@ -1,6 +1,7 @@
 """A job that a thread does whenever it is asked to, and again after a failure."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -16,6 +17,14 @@ Names = set[str] | None
 """Files that changed. None stands for any of them."""
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
+
+
+def start_log() -> None:
+    handler = logging.StreamHandler(sys.stdout)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = logging.raiseExceptions = False  # a log on a full disk must stop nothing
 
 
 @dataclass

@@ -29,7 +29,7 @@ _UNWATCHED_RESCAN_SECONDS = 5
 class Watcher(events.FileSystemEventHandler):
     """Calls on_change with the names that changed, or with None where any may have."""
 
-    def __init__(self, site: Site, on_change: Callable[[set[str] | None], None]) -> None:
+    def __init__(self, site: Site, on_change: Callable[[set[str] | None], object]) -> None:
         self.site, self.on_change = site, on_change
         self._observer = Observer()
         self._watches: dict[str, ObservedWatch] = {}

@@ -3,7 +3,6 @@
 Nothing here keeps a queue. At the start each task looks at everything, and finds its work again.
 """
 
-import logging
 import math
 import time
 from collections.abc import Iterable
@@ -14,7 +13,7 @@ from builder.search import update_search
 from hookpress.covers import CoverFetcher
 from hookpress.notify import notify_new
 from hookpress.publish.auto import AutoPublisher
-from hookpress.tasks import Names, Task
+from hookpress.tasks import Names, Task, log
 from hookpress.watching import Watcher
 from store import health
 from store.content import Content
@@ -23,8 +22,6 @@ from store.files import remove_litter
 from store.git import Repository
 from store.model import Cover
 from store.site import Site
-
-log = logging.getLogger("hookpress")
 
 _BUILD_WAIT_SECONDS = 4  # the sender allows ten, and the save may have had to wait too
 _FETCH_WAIT_SECONDS = 5
@@ -50,11 +47,13 @@ class Worker:
         self._committing = Task(site, "git", self._commit, pause=0.5)
         self._syncing = Task(site, "git remote", self._sync, every=self._fetch_interval)
         self._fetching = Task(site, "fetching", self._fetch_covers, every=lambda: 1)
+        self._forgetting = Task(site, "forgetting", self._forget_covers, pause=2)
         self._publishing = Task(site, "publishing", self._publish, every=lambda: 1)
         self._notifying = Task(site, "notifying", lambda _: notify_new(site), every=lambda: 3)
 
     def start(self) -> None:
-        tasks = [self._indexing, self._committing, self._syncing, self._fetching, self._notifying]
+        tasks = [self._indexing, self._committing, self._syncing, self._notifying]
+        tasks += [self._fetching, self._forgetting]
         if self._builds:
             tasks += [self._building, self._searching, self._publishing]
         # Watching comes first, so that no save falls between the first look and the watch.
@@ -103,13 +102,18 @@ class Worker:
             if names is None:
                 self.content.index.database.verify()
             self.content.index.refresh(names)
-            covers = [cover for _, cover in self.content.index.covers(names)]
-            if names is None:
-                self._covers.keep_only(covers)
-        for cover in covers:
+            covers = self.content.index.covers(names)
+        for _, cover in covers:
             self._covers.want(cover)
+        if "covers" in health.troubles(self.site):
+            self._forgetting.ask()
         if names is None:
             remove_litter(self.site.content)
+
+    def _forget_covers(self, _: Names) -> None:
+        """An update may have dropped the very cover that keeps failing."""
+        with self.site.write_lock():
+            self._covers.keep_only(cover for _, cover in self.content.index.covers())
 
     def _build(self, names: Names) -> None:
         result = self._builder.build(names)
@@ -118,7 +122,6 @@ class Worker:
         for problem in sorted(problems - self._problems)[:20]:
             log.error("%s", problem)
         self._problems = problems
-        health.report(self.site, "pages", next(iter(result.problems), None))
         if result.written or result.removed or names is None:
             self._publisher.changed()
             if self.site.settings().search:

@@ -115,7 +115,7 @@ class Content:
             yield f"content/{folder}/{f'{start}-{ending}'.strip('-') or 'x'}.json"
 
     def place(self, document: Document, names: Iterable[str]) -> tuple[str, Stored | None]:
-        """The first name that is free, or that already has this document though the index missed it.
+        """The first name that is free, or that has this document though the index missed it.
 
         A file that cannot be read raises Problem, since it may be this document's.
         """

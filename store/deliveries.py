@@ -4,6 +4,7 @@ docs/protocol.md has these rules as a table.
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -105,7 +106,7 @@ def judge(delivery: Delivery, stored: Stored | None) -> Verdict:
 
 
 def holder_of_address(content: Content, delivery: Delivery, stored: Stored | None) -> str | None:
-    """What keeps a delivery from its address: the owner's settings, or a page that the site wrote."""
+    """What keeps a delivery from its address: a setting, or a page that the site wrote."""
     address = delivery.document.address
     if content.site.working_settings().is_reserved(address):
         return "the `reserved` or `assets` setting"
@@ -127,6 +128,7 @@ def apply(
     stored: Stored | None,
     *,
     keep_edit: bool = False,
+    believed: Sequence[str] = (),
 ) -> None:
     """Store a delivery as a live article. With `keep_edit`, the stored text stays."""
     record = delivery.recorded(stored.record if stored else Bookkeeping())
@@ -137,7 +139,7 @@ def apply(
     record.unpublished, record.redirect_to = False, ""
     if stored:
         chain = [] if stored.is_edited else record.earlier_versions
-        chain = [*chain, stored.version] if stored.has_text and not keep_edit else []
+        chain = [*chain, *believed, stored.version] if stored.has_text and not keep_edit else []
         chain = [version for version in dict.fromkeys(chain) if version != delivery.version]
         record.earlier_versions = chain[-_KEPT_VERSIONS:]
         record.former_paths = _formers(record, stored.document.address, address)
@@ -152,15 +154,31 @@ def apply(
         fields |= {"local": local} if local else {}
     elif stored:
         if keep_edit:
-            fields = {key: value for key, value in fields.items() if key not in _TEXT_FIELDS}
+            fields = _with_text(fields, stored.fields)
         elif stored.is_edited and stored.version != delivery.version:
             content.keep_replaced(stored.files)
-        kept = ("local", *(_TEXT_FIELDS if keep_edit else ()))
-        fields |= {key: stored.fields[key] for key in kept if key in stored.fields}
+        fields |= {"local": stored.fields["local"]} if "local" in stored.fields else {}
     content.save(name, fields, record, stored)
     if stored and stored.document.is_markdown:
         content.remove(stored)
     return None
+
+
+def take(content: Content, delivery: Delivery, name: str, stored: Stored | None) -> None:
+    """Store a delivery that met a conflict, as the owner now asks."""
+    if stored and not stored.document.is_markdown and delivery.is_late(stored.record):
+        # The sender has moved on, so only the text is taken, as if the owner had typed it.
+        content.keep_replaced(stored.files)
+        content.save(name, _with_text(stored.fields, delivery.fields), stored.record, stored)
+        return
+    # The sender heard no new version, so its next update may be based on any of these.
+    believed = [stored.record.version, delivery.fields.get("basedOn")] if stored else []
+    apply(content, delivery, name, stored, believed=[v for v in believed if v and type(v) is str])
+
+
+def _with_text(fields: Json, source: Json) -> Json:
+    others = {key: value for key, value in fields.items() if key not in _TEXT_FIELDS}
+    return others | {key: source[key] for key in _TEXT_FIELDS if key in source}
 
 
 def finish_adoption(content: Content, stored: Stored) -> None:
@@ -173,7 +191,7 @@ def finish_adoption(content: Content, stored: Stored) -> None:
 
 
 def unpublish(content: Content, delivery: Delivery, name: str, stored: Stored | None) -> None:
-    """Mark the article's file. With none, leave a marker, so that a late publish revives nothing."""
+    """Mark the file. With none, leave a marker, so that a late publish revives nothing."""
     record = delivery.recorded(stored.record if stored else Bookkeeping())
     target = delivery.fields.get("redirectTo")
     record.unpublished = True

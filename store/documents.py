@@ -20,9 +20,9 @@ T = TypeVar("T")
 _decode_article = msgspec.json.Decoder(Article).decode
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.I)
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
-_NEVER_NESTS = frozenset(
-    "area base br col dd dt embed hr img input li link meta option p rp rt source tbody td tfoot "
-    "th thead tr track wbr".split()
+_NEVER_NESTS = re.compile(
+    "area|base|br|col|d[dt]|embed|hr|img|input|li|link|meta|option|p|r[pt]|source|t[dhr]|tbody"
+    "|tfoot|thead|track|wbr"
 )
 
 
@@ -243,7 +243,7 @@ def _check_html(html: str) -> None:
             names = re.sub("\"[^\"]*\"|'[^']*'", " ", attributes).replace("/", " ").split()
             if len(names) > limits.LIST_ITEMS:
                 raise ValueError(f"has a tag with more than {limits.LIST_ITEMS} attributes")
-        if name in _NEVER_NESTS or (closing and not open_tags[name]):
+        if _NEVER_NESTS.fullmatch(name) or (closing and not open_tags[name]):
             continue
         step = -1 if closing else 1
         open_tags[name] += step

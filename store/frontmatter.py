@@ -10,7 +10,8 @@ import msgspec
 from store.documents import Invalid
 
 _BLOCK = re.compile(
-    r"\A\s*(?:---[ \t]*\n(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)|\+\+\+[ \t]*\n(?P<toml>(?:.*\n)*?)\+\+\+)"
+    r"\A\s*(?:---[ \t]*\n(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)"
+    r"|\+\+\+[ \t]*\n(?P<toml>(?:.*\n)*?)\+\+\+)"
     r"[ \t]*(?:\n|\Z)"
 )
 _OPENING = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n\s*[\w-]+\s*[:=]")

@@ -10,7 +10,6 @@ import msgspec
 
 from store import sources
 from store.addresses import address_of, file_of
-from store.covers import cover_file
 from store.database import Database
 from store.documents import Document
 from store.errors import Problem
@@ -23,7 +22,7 @@ from store.site import Site
 _SCHEMA = f"""{sources.SCHEMA}
 CREATE TABLE documents (unit TEXT PRIMARY KEY, id TEXT, external_id TEXT, kind TEXT, live INTEGER,
     address TEXT, claimed_at TEXT, type_key TEXT, type_name TEXT, type_path TEXT, category TEXT,
-    langs TEXT, cover BLOB) WITHOUT ROWID;
+    langs TEXT, cover BLOB, path TEXT) WITHOUT ROWID;
 CREATE INDEX by_id ON documents (id);
 CREATE INDEX by_external_id ON documents (external_id) WHERE kind = 'article' AND live;
 CREATE INDEX by_address ON documents (address);
@@ -71,7 +70,8 @@ def _rows(unit: str, document: Document, settings: Settings) -> tuple[Row, list[
         *(document.address, record.claimed_at),
         *(article.type.key, article.type.name, article.type.path, article.category),
         " ".join(lang for lang, _, _ in pages),
-        msgspec.json.encode(article.cover) if cover_file(article.cover) else None,
+        msgspec.json.encode(article.cover) if article.cover and article.cover.url else None,
+        article.path,
     )
     return row, [(unit, *other) for other in others]
 
@@ -163,6 +163,10 @@ class Index:
     def distinct(self, columns: str) -> list[Row]:
         """The values that these columns have among live articles."""
         return self._query(f"SELECT DISTINCT {columns} {_ARTICLES} ORDER BY {columns}")
+
+    def with_altered_path(self) -> list[Row]:
+        """(unit, the path that it asks for, its address)"""
+        return self._query(f"SELECT unit, path, address {_ARTICLES} AND path != address")
 
     def covers(self, units: Collection[str] | None = None) -> list[tuple[str, Cover]]:
         """The delivered covers of these units, or of all."""

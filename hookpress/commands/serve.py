@@ -1,6 +1,4 @@
 import gc
-import logging
-import sys
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -9,12 +7,11 @@ import click
 from hookpress.commands import site_option
 from hookpress.http import Server
 from hookpress.static import PublicFiles
+from hookpress.tasks import log, start_log
 from hookpress.worker import Worker
 from receiver.app import ALERTS_ENDPOINT, ENDPOINT, create_app
 from store.errors import Problem
 from store.site import SECRET, Site
-
-log = logging.getLogger("hookpress")
 
 
 @click.command()
@@ -28,11 +25,7 @@ def serve(site: Site, host: str, port: int, no_build: bool) -> None:
     Example: hookpress serve --site my-site --port 8080
     """
     site.working_settings()
-    handler = logging.StreamHandler(sys.stdout)
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    log.propagate = logging.raiseExceptions = False  # a log on a full disk must stop nothing
+    start_log()
 
     worker = Worker(site, builds=not no_build)
     receiver, files = create_app(worker.content, worker), PublicFiles(site)

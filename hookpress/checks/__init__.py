@@ -1,0 +1,11 @@
+"""What `hookpress check` looks for. An error fails the check, and a warning does not."""
+
+from dataclasses import dataclass, field
+
+from store.errors import Problem
+
+
+@dataclass
+class Findings:
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)

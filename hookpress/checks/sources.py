@@ -1,0 +1,89 @@
+"""Mistakes that show in content/ and in the builder's catalog."""
+
+from contextlib import closing
+
+from builder import images
+from builder.catalog import Catalog, Entry, decode_entry
+from hookpress.checks import Findings
+from store import sources
+from store.addresses import file_clash, file_of, is_under
+from store.content import Content
+from store.covers import cover_file
+from store.database import connect
+from store.errors import Problem
+from store.files import walk
+from store.site import Site
+from store.topics import read_topics
+
+_DEAD_REDIRECTS = """
+SELECT source, unit, target, max(rank) FROM redirects WHERE substr(source, 2) || '.html' NOT IN
+    (SELECT file FROM outputs WHERE stamp IS NOT NULL) AND source != '/'
+GROUP BY source"""
+
+
+def check_sources(site: Site, findings: Findings) -> dict[str, Entry]:
+    """Returns the entry behind each page's file in public/."""
+    with site.lock("build"), closing(connect(site.cache / "build.db")) as db:
+        rows = db.execute("SELECT entry FROM pages ORDER BY address, rank")
+        entries = {file_of(entry.address): entry for entry in (decode_entry(e) for (e,) in rows)}
+        for source, unit, target, _ in db.execute(_DEAD_REDIRECTS):
+            cause = f"the redirect from {source} to {target} runs in a loop, or is no web address"
+            fix = "correct hookpress.redirectTo in this file"
+            findings.errors.append(Problem(unit, cause, fix))
+        catalog = Catalog(db)
+        originals = [entry for entry in entries.values() if entry.address == entry.original]
+        for entry in originals:
+            if entry.kind == "article" and catalog.list_at(entry.address):
+                cause = f"shares its page at {entry.address} with a list of articles"
+                findings.warnings.append(Problem(entry.unit, cause, "give it another path"))
+
+    content = Content(site)
+    with site.write_lock():
+        content.index.refresh()
+        twins, altered = content.index.twins(), content.index.with_altered_path()
+        unfetchable = {unit for unit, cover in content.index.covers() if not cover_file(cover)}
+    for first, *others in twins:
+        fix = "remove the copy, or take the id (the autopseo_ lines in Markdown) out of it"
+        findings.errors += [Problem(each, f"has the same id as {first}", fix) for each in others]
+    for unit in (e.unit for e in originals if e.unit in unfetchable and not e.covers):
+        cause = "its cover is missing, and cannot be fetched since its sha256 is malformed"
+        findings.warnings.append(Problem(unit, cause, "set local.cover to an image of your own"))
+    for unit, path, address in altered:
+        if file := file_clash(path):
+            holder = entries[file].unit if file in entries else "hookpress itself"
+            cause = f"{path} clashes with public/{file}, made by {holder}, so it is at {address}"
+            findings.warnings.append(Problem(unit, cause, "give it another path in AutoPSEO"))
+    for entry in originals:
+        _check_entry(site, entry, findings)
+    _check_folder(site, findings)
+    return entries
+
+
+def _check_entry(site: Site, entry: Entry, findings: Findings) -> None:
+    found = next((name for name in entry.covers if (site.root / name).is_file()), None)
+    if entry.covers and not found:
+        fix = "put the image there; `hookpress serve` fetches delivered covers by itself"
+        cause = f"its cover {entry.covers[0]} is missing"
+        findings.warnings.append(Problem(entry.unit, cause, fix))
+    elif found:
+        try:
+            images.dimensions(site, found)
+        except Problem as problem:
+            findings.warnings.append(problem)
+    is_outside = entry.kind == "article" and not is_under(entry.address, entry.type_path)
+    if is_outside and site.settings().mounted:
+        cause = f"{entry.address} is outside its type's path, {entry.type_path}"
+        findings.warnings.append(Problem(entry.unit, cause, "route that path to hookpress too"))
+
+
+def _check_folder(site: Site, findings: Findings) -> None:
+    try:
+        read_topics(site)
+    except Problem as problem:
+        findings.errors.append(problem)
+    for name, _ in walk(site.content, "content/"):
+        if name.lower().endswith((".md", ".markdown")) and not sources.is_document(
+            sources.unit_of(name)
+        ):
+            fix = "move it into content/articles/<type>/ or content/pages/"
+            findings.warnings.append(Problem(name, "is in no folder that makes pages", fix))

@@ -1,0 +1,38 @@
+import sys
+
+import click
+
+from builder.build import build
+from hookpress.checks import Findings
+from hookpress.checks.pages import check_pages
+from hookpress.checks.sources import check_sources
+from hookpress.commands import site_option
+from hookpress.progress import progress_bar
+from store.site import Site
+
+
+@click.command()
+@site_option
+@click.option(
+    "--live", is_flag=True, help="Also fetch every real URL, and compare it with public/."
+)
+def check(site: Site, live: bool) -> None:
+    """Build, then report broken links and anchors, clashing addresses, redirect loops, missing
+    covers, and missing or duplicate titles and descriptions. Exits 1 on errors, not on warnings.
+
+    Example: hookpress check --site my-site --live
+    """
+    with progress_bar() as progress:
+        result = build(site, progress=progress)
+        findings = Findings([*result.problems, *result.clashes])
+        check_pages(site, check_sources(site, findings), findings, progress)
+        if live:
+            from hookpress.checks.live import check_live
+
+            check_live(site, findings, progress)
+    for warning in findings.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    for error in findings.errors:
+        click.echo(f"error: {error}", err=True)
+    click.echo(f"Errors: {len(findings.errors):,}. Warnings: {len(findings.warnings):,}.")
+    sys.exit(1 if findings.errors else 0)

@@ -1,0 +1,39 @@
+import json
+
+import click
+import msgspec
+
+from hookpress.commands import site_option
+from hookpress.overview import overview
+from store import settings
+from store.errors import Problem, printable
+from store.site import Site
+
+_MOST_PROBLEMS = 30
+
+
+@click.command()
+@site_option
+@click.option("--json", "as_json", is_flag=True, help='Print JSON; "ok" says whether all is well.')
+def status(site: Site, as_json: bool) -> None:
+    """Show the last ping and delivery, what the site holds, and each problem with its fix.
+
+    Example: hookpress status --site my-site --json
+    """
+    if not (site.root / settings.FILE).exists():
+        site.settings()  # says that this is no site
+    state = overview(site)
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(state), indent=2))
+        return
+    for name, value in msgspec.structs.asdict(state).items():
+        if name.startswith("last_"):
+            value = value or "never"
+        if name not in ("ok", "problems") and value is not None:
+            click.echo(f"{name.replace('_', ' ').capitalize():21}{printable(value)}")
+    click.echo("\nAll is well." if state.ok else "\nProblems:")
+    for each in state.problems[:_MOST_PROBLEMS]:
+        since = f" (since {each.since})" if each.since else ""
+        click.echo(Problem(each.where, each.cause + since, each.fix))
+    if more := state.problems[_MOST_PROBLEMS:]:
+        click.echo(f"And {len(more):,} more, which --json lists.")

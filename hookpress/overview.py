@@ -1,0 +1,133 @@
+"""The state of a site. Each part is found alone, so that one trouble cannot hide another."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+
+from builder.theme import load_theme
+from hookpress.publish import pending_changes
+from store import health, inbox
+from store.covers import cover_file
+from store.errors import Problem
+from store.git import Repository
+from store.index import Index
+from store.site import SECRET, Site
+
+_LOCK_SECONDS = 10
+
+
+class Trouble(Struct):
+    where: str
+    cause: str
+    fix: str
+    since: str | None = None
+
+
+class Overview(Struct):
+    """None stands for "never", "not set up" or "could not be found"."""
+
+    ok: bool = True
+    last_ping: str | None = None
+    last_delivery: str | None = None
+    last_publish: str | None = None
+    articles: int | None = None
+    hidden_articles: int | None = None
+    pages: int | None = None
+    path_values: int | None = None
+    conflicts: int = 0
+    missing_covers: int | None = None
+    uncommitted_files: int | None = None
+    unpushed_commits: int | None = None
+    unpublished_changes: int | None = None
+    problems: list[Trouble] = []
+
+    def add(self, problem: Problem, since: str | None = None) -> None:
+        self.problems.append(Trouble(problem.where, problem.cause, problem.fix, since))
+        self.ok = False
+
+    @contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except Problem as problem:
+            self.add(problem)
+        except OSError as error:
+            self.add(Problem.from_os(error))
+
+
+def overview(site: Site) -> Overview:
+    state = Overview()
+    seen = (health.last_seen(site, event) for event in ("ping", "delivery", "publish"))
+    state.last_ping, state.last_delivery, state.last_publish = (n.at if n else None for n in seen)
+    for note in health.troubles(site).values():
+        state.add(Problem(note.where, note.text, note.fix), note.at)
+    for part in (_storage, _secret, _theme, _content, _conflicts, _git, _publishing):
+        with state.noting_problems():
+            part(site, state)
+    # Several parts can meet the same trouble. The server's note of it has its start too.
+    distinct = {(each.where, each.cause): each for each in reversed(state.problems)}
+    state.problems = list(reversed(distinct.values()))
+    return state
+
+
+def _storage(site: Site, state: Overview) -> None:
+    if problem := health.storage_problem(site):
+        raise problem
+
+
+def _secret(site: Site, state: Overview) -> None:
+    # A service may have it in an environment of its own; a ping proves that.
+    if not site.secret(SECRET) and not state.last_ping:
+        fix = f"copy AutoPSEO's Signing secret into it, after {SECRET}="
+        raise Problem(".env", "has no secret, so deliveries are refused", fix)
+
+
+def _theme(site: Site, state: Overview) -> None:
+    load_theme(site, site.settings()).compile()
+
+
+def _content(site: Site, state: Overview) -> None:
+    index = Index(site)
+    with site.write_lock(_LOCK_SECONDS):
+        index.refresh()
+        counts, covers, problems = index.counts(), index.covers(), index.problems()
+    state.articles = counts.get(("article", True), 0)
+    state.hidden_articles = counts.get(("article", False), 0)
+    state.pages, state.path_values = (counts.get((kind, True), 0) for kind in ("page", "value"))
+    for problem in problems:
+        state.add(problem)
+    files = ((unit, cover_file(cover)) for unit, cover in covers)
+    missing = [unit for unit, file in files if file and not (site.root / file).exists()]
+    state.missing_covers = len(missing)
+    if missing:
+        cause = f"its cover is not fetched yet ({len(missing):,} missing in all)"
+        raise Problem(missing[0], cause, "keep `hookpress serve` running; it tries again by itself")
+
+
+def _conflicts(site: Site, state: Overview) -> None:
+    state.conflicts = len(inbox.files_in(site, "conflicts"))
+    if state.conflicts:
+        cause = f"conflicts that wait for you: {state.conflicts:,}"
+        raise Problem("inbox/conflicts", cause, "settle them with `hookpress conflicts`")
+
+
+def _git(site: Site, state: Overview) -> None:
+    repository = Repository(site)
+    state.uncommitted_files = len(repository.uncommitted())
+    if state.uncommitted_files:
+        cause = f"uncommitted files: {state.uncommitted_files:,}"
+        state.add(Problem("git", cause, "`hookpress serve` commits them; or commit them yourself"))
+    if repository.has_upstream():
+        state.unpushed_commits = repository.unpushed()
+    if state.unpushed_commits:
+        cause = f"unpushed commits: {state.unpushed_commits:,}"
+        raise Problem("git", cause, "`hookpress serve` pushes them; or run `git push`")
+
+
+def _publishing(site: Site, state: Overview) -> None:
+    state.unpublished_changes = pending_changes(site)
+    if state.unpublished_changes:
+        cause = f"unpublished changes: {state.unpublished_changes:,}"
+        fix = "`hookpress serve` uploads them in its next batch; or run `hookpress publish`"
+        raise Problem("public/", cause, fix)

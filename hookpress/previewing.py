@@ -1,0 +1,88 @@
+"""The site as `preview` serves it: it reloads after each build, and shows what is broken."""
+
+import html
+import secrets
+import threading
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from werkzeug import Request, Response
+
+from builder.build import Builder
+from builder.search import update_search
+from hookpress.static import PublicFiles
+from hookpress.tasks import Names, Task, log
+from hookpress.watching import Watcher
+from store.errors import Problem
+from store.site import Site
+
+_STATE_PATH = "/.hookpress/state"
+_POLL_SECONDS = 1
+_SCRIPT = """<script>(async () => {
+  for (;;) {
+    try {
+      const state = await (await fetch("%s?seen=%s")).text();
+      if (state !== "%s") return location.reload();
+    } catch { await new Promise((resume) => setTimeout(resume, 500)); }
+  }
+})()</script>"""
+_BANNER = """<pre role="alert" dir="ltr" style="position:fixed;inset:auto 0 0;z-index:99;margin:0;
+padding:1.5rem;max-height:60vh;overflow:auto;border-radius:0;background:#8b1a1a;color:#fff;
+white-space:pre-wrap;font:15px/1.5 monospace">%s</pre>"""
+
+
+class Preview:
+    def __init__(self, site: Site) -> None:
+        self.site, self._files, self._builder = site, PublicFiles(site), Builder(site)
+        self._building = Task(site, "build", self._build)
+        self._searching = Task(site, "search", lambda _: update_search(site), pause=1)
+        self._problems: list[str] = []
+        self._state = ""
+        """Changes whenever the browser should reload."""
+        self._changed = threading.Condition()
+
+    def start(self) -> None:
+        Watcher(self.site, self._building.ask).start()
+        first = self._building.ask(None)
+        self._building.start()
+        self._searching.start()
+        first.done.wait()
+
+    def _build(self, names: Names) -> None:
+        try:
+            result = self._builder.build(names)
+        except Problem as problem:
+            self._announce([problem], False)
+            raise
+        is_changed = bool(result.written or result.removed)
+        if is_changed:
+            log.info("Wrote %d files and removed %d.", result.written, result.removed)
+        if (is_changed or names is None) and self.site.settings().search:
+            self._searching.ask()
+        self._announce(result.problems, is_changed)
+
+    def _announce(self, problems: list[Problem], is_changed: bool) -> None:
+        texts = [str(problem) for problem in problems[:20]]
+        with self._changed:
+            if is_changed or texts != self._problems or not self._state:
+                self._problems, self._state = texts, secrets.token_hex(8)
+                self._changed.notify_all()
+
+    def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        return self._respond(Request(environ))(environ, start)
+
+    def _respond(self, request: Request) -> Response:
+        with self._changed:
+            if request.path == _STATE_PATH:
+                seen = request.args.get("seen")
+                self._changed.wait_for(lambda: self._state != seen, _POLL_SECONDS)
+                return Response(self._state, headers={"Cache-Control": "no-store"})
+            # Read before the page, so that a build in between causes a reload.
+            state, problems = self._state, self._problems
+        response = self._files.respond(request)
+        if response.mimetype == "text/html" or response.status_code == 404:
+            banner = _BANNER % html.escape("\n\n".join(problems)) if problems else ""
+            script = _SCRIPT % (_STATE_PATH, state, state)
+            response.set_data(response.get_data() + (banner + script).encode())
+            response.mimetype = "text/html"
+        return response

@@ -1,0 +1,131 @@
+"""What waits in inbox/conflicts/ for a person: a delivery, or a file that lost a git merge."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from store import deliveries
+from store.addresses import slugify
+from store.content import Content, Stored
+from store.dates import parse_moment, utc_text
+from store.deliveries import Delivery
+from store.documents import Document, decode_json
+from store.errors import Problem
+from store.files import decode_text, sync_folder, walk, write_file
+
+_BLOCK_END = re.compile(r"(</(?:p|li|ul|ol|h\d|tr|table|pre|blockquote|div)>)\s*")
+
+
+class Conflict:
+    """Hold the site's write lock while using one."""
+
+    def __init__(self, content: Content, path: Path, onto: str = "") -> None:
+        self.content, self.path, self.onto = content, path, onto
+        self.data = path.read_bytes()
+        self.delivery = self._as_delivery()
+
+    def _as_delivery(self) -> Delivery | None:
+        settings = self.content.site.settings()
+        with suppress(ValueError, Problem):
+            match decode_json(decode_text(self.data, self.path.name)):
+                case {"article": dict(fields), "occurredAt": str(at), **body}:
+                    at = utc_text(parse_moment(at))
+                    return Delivery.of(str(body.get("id")), at, fields, settings, "article")
+                case {"copy": _, "hookpress": {"deliveredAt": str(at)}} as fields:
+                    return Delivery.of(self.path.name, at, fields, settings, "article")
+        return None
+
+    def _file(self) -> str:
+        """The site's file that this is another version of. Its name here gives the stem alone."""
+        if self.onto:
+            return self.onto
+        root, label = self.content.site.root, self.path.stem.rpartition("-")[0]
+        folders = ("content", "templates", "static")
+        names = [name for each in folders for name, _ in walk(root / each, f"{each}/")]
+        found = [
+            name
+            for name in (*names, "hookpress.toml")
+            if name.endswith(self.path.suffix) and slugify(Path(name).stem)[:50] == label
+        ]
+        if len(found) != 1:
+            cause = f"could belong to {' or '.join(found)}" if found else "its file is gone"
+            raise Problem(self.path.name, cause, "name the site's file with --onto")
+        return found[0]
+
+    def summary(self) -> str:
+        if not self.delivery:
+            return "a file that lost a git merge"
+        document = self.delivery.document
+        title = document.article.copy.title if document.article.copy else ""
+        return f'{self.delivery.at[:10]}  {document.address}  "{title}"'
+
+    def diff(self) -> Iterator[str]:
+        """From the site's text to the one that waits."""
+        if self.delivery:
+            stored = self._rival(self.delivery)
+            name = stored.document.name if stored else "nothing on the site"
+            ours, theirs = _lines(stored.document) if stored else [], _lines(self.delivery.document)
+        else:
+            name = self._file()
+            path = self.content.site.root / name
+            sides = (path.read_bytes() if path.exists() else b"", self.data)
+            ours, theirs = (side.decode(errors="replace").splitlines() for side in sides)
+        return difflib.unified_diff(
+            ours, theirs, name, f"inbox/conflicts/{self.path.name}", lineterm=""
+        )
+
+    def _rival(self, delivery: Delivery) -> Stored | None:
+        """The article as the site has it, or else the site's page at its address."""
+        index = self.content.index
+        units = index.units_with_id(delivery.document.article.id)
+        units = units or [
+            u for u in index.own_pages_at(delivery.document.address) if u.endswith(".md")
+        ]
+        return self.content.load(units[0], bodies=True) if units else None
+
+    def take(self) -> str:
+        """Put the waiting text on the site, and the site's into inbox/replaced/. Returns the file."""
+        content, delivery = self.content, self.delivery
+        if not delivery:
+            name = self._file()
+            path = content.site.root / name
+            content.keep_replaced({name: path.read_bytes()} if path.exists() else {})
+            write_file(path, self.data, durable=True)
+        else:
+            name, stored = deliveries.find(content, delivery)
+            if holder := deliveries.holder_of_address(content, delivery, stored):
+                cause = f"its address {delivery.document.address} belongs to {holder}"
+                raise Problem(self.path.name, cause, "free that address first, then take it")
+            deliveries.take(content, delivery, name, stored)
+        self.dismiss()
+        return name
+
+    def dismiss(self) -> None:
+        """It stays in inbox/settled/, since no text is ever dropped."""
+        settled = self.content.site.inbox / "settled"
+        settled.mkdir(exist_ok=True)
+        os.replace(self.path, settled / self.path.name)
+        sync_folder(settled)
+
+
+def _lines(document: Document) -> list[str]:
+    """An article as lines to compare: one for each field, paragraph or list item."""
+    article = document.article
+    lines = [f"Address: {document.address}", f"Category: {article.category}"]
+    copies = {article.lang: article.copy, **article.translations}
+    for lang, copy in copies.items():
+        if not copy:
+            continue
+        fields = [f"Title: {copy.title}", f"Heading: {copy.h1}"]
+        fields += [f"Description: {copy.meta_description}", f"Answer: {copy.direct_answer}"]
+        fields += [f"Takeaway: {takeaway}" for takeaway in copy.key_takeaways]
+        for section in copy.sections:
+            fields.append(f"## {section.heading}")
+            fields += _BLOCK_END.sub("\\1\n", section.body_html).splitlines()
+        fields += [line for each in copy.faq for line in (f"Q: {each.q}", f"A: {each.a}")]
+        fields += [f"Source: {source.title} {source.url}" for source in copy.sources]
+        lines += [f"[{lang}] {line}" for line in fields]
+    return lines
