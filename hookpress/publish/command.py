@@ -52,6 +52,9 @@ class CommandTarget(FolderTarget):
 
     def commit(self, manifest: Manifest) -> None:
         self.sweep()
+        names = [name for name, digest in manifest.files.items() if digest != UNKNOWN]
+        if len(self.existing(names)) < len(names):
+            raise Problem(self.folder, "lost files while it was being filled", "publish again")
         secrets = self._dot_env()
         environment = {
             name: value

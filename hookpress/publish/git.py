@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from hookpress.publish.manifest import NAME, UNKNOWN, Manifest, parse_manifest
+from hookpress.publish.manifest import NAME, UNKNOWN, Manifest, folders_of, parse_manifest
 from hookpress.publish.programs import ProgramFailed, run_program, without_passwords
 from hookpress.publish.target import Target
 from store.errors import Problem
@@ -133,15 +133,13 @@ class GitTarget(Target):
 
     def existing(self, names: list[str]) -> list[str]:
         # git lets a file replace a folder, or the reverse, without a word.
-        folders = (
-            {folder for path in self._tree for folder in _folders_of(path)} if names else set()
-        )
+        folders = {folder for path in self._tree for folder in folders_of(path)} if names else set()
         return [
             name
             for name in names
             if (path := self._prefix + name) in self._tree
             or path in folders
-            or not self._tree.isdisjoint(_folders_of(path))
+            or not self._tree.isdisjoint(folders_of(path))
         ]
 
     def _record(self, action: bytes, name: str, rest: bytes = b"") -> None:
@@ -198,7 +196,3 @@ class GitTarget(Target):
     def receipt(self, manifest: Manifest) -> tuple[str, bytes]:
         state = "\n".join(sorted(manifest.files.values())).encode()
         return self._receipt, hashlib.sha256(state).hexdigest().encode()
-
-
-def _folders_of(path: str) -> list[str]:
-    return [path[: slash.start()] for slash in re.finditer("/", path)]

@@ -39,7 +39,7 @@ def is_local(host: str) -> bool:
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        return "." not in host or host.endswith(".localhost")
 
 
 def is_wanted(settings: Settings) -> bool:

@@ -41,6 +41,11 @@ def is_page(name: str, digest: str) -> bool:
     return name.endswith(".html") and not digest.startswith(REDIRECT)
 
 
+def folders_of(name: str) -> list[str]:
+    parts = name.split("/")
+    return ["/".join(parts[:count]) for count in range(1, len(parts))]
+
+
 def parse_manifest(data: bytes | None, target: str) -> Manifest:
     if data is None:
         return Manifest()

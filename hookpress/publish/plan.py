@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from builder.hosts import RULE_LIMITS, host_files
 from hookpress.publish.local import LocalFile
-from hookpress.publish.manifest import REDIRECT, Manifest, is_page
+from hookpress.publish.manifest import REDIRECT, Manifest, folders_of, is_page
 from store.errors import Problem
 from store.settings import Settings
 
@@ -19,7 +19,7 @@ _NEAR = 0.9
 @dataclass
 class Plan:
     stages: list[list[str]]
-    """The files to send. A stage refers only to those before it."""
+    """The files to send: assets, new pages, then the pages and indexes that link to those."""
     deletes: list[str]
     held: list[str]
     """Changes that could take a page down, and so wait for a build without problems."""
@@ -50,14 +50,16 @@ def make_plan(
         if held:
             held |= changed & rules
         held |= gone
-    stages: list[list[str]] = [[], [], [], []]
+    assets, new_pages, new_lists, pages, indexes = stages = [list[str]() for _ in range(5)]
+    folders = {folder for name in changed for folder in folders_of(name)}
     for name in sorted(changed - held):
-        if name.endswith(".html"):
-            stages[2 if name in sent else 1].append(name)
-        elif name in rules or name.endswith((".xml", "robots.txt", "pagefind-entry.json")):
-            stages[3].append(name)
+        if not name.endswith(".html"):
+            is_index = name in rules or name.endswith((".xml", "robots.txt", "pagefind-entry.json"))
+            (indexes if is_index else assets).append(name)
+        elif sent.get(name):
+            pages.append(name)
         else:
-            stages[0].append(name)
+            (new_lists if name.removesuffix(".html") in folders else new_pages).append(name)
     return Plan(stages, sorted(gone - held), sorted(held))
 
 

@@ -26,6 +26,7 @@ _TYPES = {
     ".woff2": "font/woff2",
     ".xml": "application/xml",
 }
+_MOVED = {"hookpress": "page"}  # marks a page that is kept as its folder's index.html
 _FEW = 50  # up to here, asking for each key is quicker than listing the bucket
 
 
@@ -38,6 +39,7 @@ class S3Target(Target):
         self._bucket, _, folder = place.strip("/").partition("/")
         self._prefix = f"{folder}/" if folder else ""
         self.label = f"s3://{place}"
+        self._has_folders = False
 
     @cached_property
     def _client(self) -> Any:
@@ -123,13 +125,50 @@ class S3Target(Target):
         target = refresh_target(data)
         if target and re.fullmatch(r"(/|https?://)[!-~]{0,1900}", target):
             headers["WebsiteRedirectLocation"] = target
+        key = self._key(name)
         with self._asking() as client:
-            client.put_object(Bucket=self._bucket, Key=self._key(name), Body=data, **headers)
+            if not (self._has_folders and self._is_folder(name)):
+                try:
+                    client.put_object(Bucket=self._bucket, Key=key, Body=data, **headers)
+                    return
+                except client.exceptions.ClientError:
+                    if not self._is_folder(name):
+                        raise
+            # A store with real folders (SeaweedFS) cannot hold both `a` and `a/b`.
+            self._has_folders, index = True, f"{key}/index.html"
+            if (found := self._head(index)) and not _is_moved_page(found):
+                raise Problem(
+                    self.label, f"has {index}, which hookpress did not put there", "move it"
+                )
+            client.put_object(Bucket=self._bucket, Key=index, Body=data, Metadata=_MOVED, **headers)
+            client.delete_object(Bucket=self._bucket, Key=key)
 
     def delete(self, name: str) -> None:
+        key = self._key(name)
         # One at a time: stores disagree about the checksum that a bulk delete needs.
         with self._asking() as client:
-            client.delete_object(Bucket=self._bucket, Key=self._key(name))
+            if self._may_move(name) and _is_moved_page(self._head(f"{key}/index.html")):
+                client.delete_object(Bucket=self._bucket, Key=f"{key}/index.html")
+            client.delete_object(Bucket=self._bucket, Key=key)
 
     def save(self, manifest: Manifest) -> None:
         self.put(NAME, manifest.encode())
+
+    def _may_move(self, name: str) -> bool:
+        """Whether this is a page, in a store that is not Amazon's and so may have real folders."""
+        return bool(self._settings.publish.endpoint) and self._key(name) != self._prefix + name
+
+    def _is_folder(self, name: str) -> bool:
+        return self._may_move(name) and bool(self._head(f"{self._key(name)}/"))
+
+    def _head(self, key: str) -> Any:
+        try:
+            return self._client.head_object(Bucket=self._bucket, Key=key)
+        except self._client.exceptions.ClientError as error:
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] != 404:
+                raise
+        return None
+
+
+def _is_moved_page(head: Any) -> bool:
+    return bool(head) and {name.lower(): text for name, text in head["Metadata"].items()} == _MOVED
