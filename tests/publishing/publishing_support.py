@@ -149,14 +149,14 @@ def running(command, folder, port, environment=None):
 
 @contextmanager
 def listener():
-    """Records each POST or PUT, and answers it with `.status`. Answers a GET with `.files[path]`."""
+    """Records each POST or PUT and answers `.status`. Answers a GET with `.files[path]`."""
     state = SimpleNamespace(posts=[], status=200, headers={}, files={})
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             state.posts.append(SimpleNamespace(path=self.path, body=body, headers=self.headers))
-            self.answer(state.status, b"{}")
+            self.answer(state.status, b"")
 
         do_PUT = do_POST
 
