@@ -59,7 +59,6 @@ class Pages:
             page.template = "home"
         if not part or entry:
             self._fill_alternates(page, entry, None if part else info)
-        page.menu = page.menu or page.crumbs[1:2]
         page.json_ld = json_ld(page, self.settings)
         return page
 

@@ -131,7 +131,7 @@ class Plan:
         """What shows this entry, or shows that it exists."""
         self._addresses.add(entry.address)
         if entry.kind == "article":
-            self._positions.add((self.layout.related_list(entry), entry.sort))
+            self._positions.update((i.address, entry.sort) for i in self.layout.lists_of(entry))
         else:
             self._scopes.add(entry.original)
         if is_another:
@@ -155,7 +155,7 @@ class Plan:
         for name, sort in self._positions:
             neighbours = self.catalog.before(name, sort, RELATED_EACH_WAY)
             neighbours += self.catalog.after(name, sort, RELATED_EACH_WAY)
-            self.add(file_of(entry.address) for entry in neighbours)
+            self.add(file_of(e.address) for e in neighbours if self.layout.related_list(e) == name)
 
         query = "SELECT address FROM lists WHERE address IN (SELECT value FROM json_each(?1)) UNION"
         query += " SELECT address FROM lists WHERE scope IN (SELECT value FROM json_each(?2))"

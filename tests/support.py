@@ -1,6 +1,7 @@
 """Real sites, a real server, and a sender that knows the protocol and nothing of hookpress."""
 
 import copy
+import difflib
 import hashlib
 import hmac
 import http.client
@@ -103,14 +104,11 @@ def tree(folder):
 
 
 def assert_same_tree(actual, expected):
-    assert sorted(actual) == sorted(expected)
+    assert actual.keys() == expected.keys(), f"on one side only: {actual.keys() ^ expected.keys()}"
     for name in actual:
         if actual[name] != expected[name]:
-            lines = (
-                each[name].decode(errors="replace").splitlines() for each in (actual, expected)
-            )
-            assert (name, next(lines)) == (name, next(lines))
-            raise AssertionError(f"{name} differs")
+            sides = (each[name].decode(errors="replace").split("\n") for each in (expected, actual))
+            raise AssertionError("\n".join(difflib.unified_diff(*sides, name, name, n=0)))
 
 
 class SiteFolder:
