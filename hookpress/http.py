@@ -5,35 +5,72 @@ import signal
 import socket
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
+import msgspec
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
+from waitress.task import ErrorTask
 
 from store import limits
 from store.errors import Problem
 
 _THREADS = 32  # deliveries wait for their build, and a ping must still find one free
 _CONNECTIONS = 200
-_UNFINISHED_BYTES = 8 * limits.BODY_BYTES
-_PIPELINED = 4
+_HELD_BYTES = 8 * limits.BODY_BYTES  # of all large requests together
+_SMALL_BYTES = 256 * 1024
+_PIPELINED = 2
 _STOP_SECONDS = 15
+
+
+class _Refusal(ErrorTask):
+    """What is too large, or is not HTTP, is refused in the protocol's form too."""
+
+    def execute(self) -> None:
+        channel, error = cast(_Channel, self.channel), cast(Any, self.request).error
+        detail = f"body: is larger than {limits.BODY_BYTES >> 20} MiB"
+        code = error.reason.lower().replace(" ", "_")
+        data = msgspec.json.encode(
+            {"error": code, "details": [detail if error.code == 413 else error.reason]}
+        )
+        self.status = f"{error.code} {error.reason}"
+        self.response_headers = [("Content-Type", "application/json"), ("Connection", "close")]
+        self.close_on_finish = channel.is_refused = True
+        self.content_length = len(data)
+        self.write(data)
 
 
 class _Channel(HTTPChannel):
     server: "Server"
-    unfinished = 0
-    """The bytes so far of a request that is still arriving."""
+    error_task_class = _Refusal
+    is_refused = False
+    held = 0
+    """The bytes of the requests that are arriving, or that wait for their answer."""
+    began = 0.0
 
     def received(self, data: bytes) -> bool:
+        if not (self.request or self.requests or self.is_refused):
+            self.held, self.began = 0, time.time()
+        self.held += len(data)
+        if self.is_refused:
+            self.will_close = self.held > _HELD_BYTES
+            return False
         result = super().received(data)
-        self.unfinished = self.unfinished + len(data) if self.request else 0
         if len(self.requests) > _PIPELINED:
             self.will_close = True
-        if self.unfinished > 65536:
+        if self.held > _SMALL_BYTES:
             self.server.limit_memory()
         return result
+
+    def handle_write(self) -> None:
+        if self.is_refused and self.close_when_flushed and not self.total_outbufs_len:
+            # Closing while the client still sends would cost it the refusal, so the rest is read.
+            self.close_when_flushed, self.request = False, None
+            with suppress(OSError):
+                cast(socket.socket, self.socket).shutdown(socket.SHUT_WR)
+        super().handle_write()
 
 
 class Server(TcpWSGIServer):
@@ -72,19 +109,21 @@ class Server(TcpWSGIServer):
     def _channels(self) -> list[_Channel]:
         return [each for each in self._sockets.values() if isinstance(each, _Channel)]
 
+    # The sender's request arrives at once, so the one that has taken longest is not its.
+
     def handle_accept(self) -> None:
-        # The sender's request arrives at once, so the oldest waiting connection is not its.
-        channels = self._channels()
-        waiting = [channel for channel in channels if not channel.requests]
-        if len(channels) >= _CONNECTIONS and waiting:
-            min(waiting, key=lambda channel: channel.creation_time).handle_close()
+        waiting = [channel for channel in self._channels() if not channel.requests]
+        # First, or it could get the closed one's descriptor, and with that its pending events.
         super().handle_accept()
+        if waiting and len(self._channels()) > _CONNECTIONS:
+            min(waiting, key=lambda channel: channel.began or channel.creation_time).handle_close()
 
     def limit_memory(self) -> None:
-        channels = self._channels()
-        if sum(channel.unfinished for channel in channels) > _UNFINISHED_BYTES:
-            largest = max(channels, key=lambda channel: channel.unfinished)
-            largest.handle_close()
+        busy = [channel for channel in self._channels() if channel.request or channel.requests]
+        large = [channel for channel in busy if channel.held > _SMALL_BYTES]
+        arriving = [channel for channel in large if not channel.requests]
+        if arriving and sum(channel.held for channel in large) > _HELD_BYTES:
+            min(arriving, key=lambda channel: channel.began).handle_close()
 
     def _poll(self, seconds: float) -> None:
         wasyncore.loop(seconds, use_poll=True, map=self._sockets, count=1)

@@ -31,6 +31,8 @@ class Overview(Struct):
     last_ping: str | None = None
     last_delivery: str | None = None
     last_publish: str | None = None
+    last_bad_signature: str | None = None
+    """No problem by itself, since anyone can send one. After "New secret" it is the only sign."""
     articles: int | None = None
     hidden_articles: int | None = None
     pages: int | None = None
@@ -58,8 +60,9 @@ class Overview(Struct):
 
 def overview(site: Site) -> Overview:
     state = Overview()
-    seen = (health.last_seen(site, event) for event in ("ping", "delivery", "publish"))
-    state.last_ping, state.last_delivery, state.last_publish = (n.at if n else None for n in seen)
+    for event in ("ping", "delivery", "publish", "bad-signature"):
+        if note := health.last_seen(site, event):
+            setattr(state, f"last_{event.replace('-', '_')}", note.at)
     for note in health.troubles(site).values():
         state.add(Problem(note.where, note.text, note.fix), note.at)
     for part in (_storage, _secret, _theme, _content, _conflicts, _git, _publishing):
@@ -78,7 +81,7 @@ def _storage(site: Site, state: Overview) -> None:
 
 def _secret(site: Site, state: Overview) -> None:
     # A service may have it in an environment of its own; a ping proves that.
-    if not site.secret(SECRET) and not state.last_ping:
+    if not site.secret(SECRET) and not (state.last_ping or state.last_delivery):
         fix = f"copy AutoPSEO's Signing secret into it, after {SECRET}="
         raise Problem(".env", "has no secret, so deliveries are refused", fix)
 
@@ -100,7 +103,7 @@ def _content(site: Site, state: Overview) -> None:
     files = ((unit, cover_file(cover)) for unit, cover in covers)
     missing = [unit for unit, file in files if file and not (site.root / file).exists()]
     state.missing_covers = len(missing)
-    if missing:
+    if missing and site.working_settings().autopseo.cover_hosts:
         cause = f"its cover is not fetched yet ({len(missing):,} missing in all)"
         raise Problem(missing[0], cause, "keep `hookpress serve` running; it tries again by itself")
 

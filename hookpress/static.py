@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 from werkzeug import Request, Response
 from werkzeug.exceptions import HTTPException
-from werkzeug.utils import send_file
+from werkzeug.wsgi import wrap_file
 
-from builder.hosts import host_files
+from builder.hosts import IMMUTABLE, host_files
 from builder.refresh import refresh_target
 from store.addresses import address_of, file_of, is_under
-from store.files import is_inside, is_scratch
+from store.files import is_inside
 from store.settings import Settings
 from store.site import Site
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wsgiref.types import StartResponse, WSGIEnvironment
 
 _TYPES = {".webp": "image/webp", ".avif": "image/avif", ".js": "text/javascript"}
+_REFRESH_BYTES = 65536  # enough for the longest target, percent-encoded
 
 
 class PublicFiles:
@@ -29,19 +30,24 @@ class PublicFiles:
         self.site = site
 
     def __call__(self, environ: "WSGIEnvironment", start: "StartResponse") -> Iterable[bytes]:
-        return self.respond(Request(environ))(environ, start)
+        response = self.respond(Request(environ))
+        response.direct_passthrough = True
+        return response(environ, start)
 
     def respond(self, request: Request) -> Response:
         settings = self.site.working_settings()
         if request.method not in ("GET", "HEAD"):
             return Response("Method not allowed\n", 405, {"Allow": "GET, HEAD"})
         try:
-            response = self._find(request, settings) or self._not_found(request)
+            response = self._find(request, settings) or self._not_found(request, settings)
         except HTTPException as error:
-            response = error.get_response()
+            response = Response(f"{error.name}\n", error.code)
+        except OSError:
+            response = Response("The file cannot be read\n", 503)
         response.headers["X-Content-Type-Options"] = "nosniff"
         # The same pages under a second name would compete with the site's own.
-        if settings.staging or request.host.lower().partition(":")[0] != settings.domain:
+        host = request.headers.get("Host", "").lower().partition(":")[0]
+        if settings.staging or host != settings.domain:
             response.headers["X-Robots-Tag"] = "noindex"
         return response
 
@@ -74,38 +80,53 @@ class PublicFiles:
         return self._file(request, name, settings)
 
     def _exists(self, name: str) -> bool:
-        path = f"{self.site.public}/{name}"
-        if any(not part or is_scratch(part) for part in name.split("/")):
+        path, parts = f"{self.site.public}/{name}", name.split("/")
+        if any(part[:1] in ("", ".") and part != ".well-known" for part in parts):
             return False
         return (
             is_inside(self.site.public, name) and not os.path.islink(path) and os.path.isfile(path)
         )
 
-    def _file(self, request: Request, name: str, settings: Settings | None) -> Response | None:
+    def _file(self, request: Request, name: str, settings: Settings) -> Response | None:
+        """Sent from the open file: a build may replace it, and a slow reader must cost no copy."""
         if not self._exists(name):
             return None
-        path = self.site.public / name
-        with suppress(FileNotFoundError):  # a build may remove it at any moment
-            if name.endswith(".html"):
-                # Read whole, so that its length and its bytes are of one and the same file.
-                page = path.read_bytes()
-                if target := refresh_target(page):
-                    return _moved(target, request)
-                return Response(page, mimetype="text/html", headers={"Cache-Control": "no-cache"})
-            kind = _TYPES.get(path.suffix) or mimetypes.guess_type(name)[0]
-            kind = "application/atom+xml" if path.name == "feed.xml" else kind
-            kind = kind or "application/octet-stream"
-            if settings and name.startswith(f"{settings.assets[1:]}/v/"):
-                return send_file(path, request.environ, kind, max_age=365 * 86400)
-            if path.suffix in (".xml", ".txt"):
-                return Response(path.read_bytes(), mimetype=kind)
-            return send_file(path, request.environ, kind)
-        return None
+        try:
+            file = open(self.site.public / name, "rb")  # noqa: SIM115 (the response closes it)
+        except FileNotFoundError:
+            return None
+        is_page = name.endswith(".html")
+        if is_page and (target := refresh_target(os.pread(file.fileno(), _REFRESH_BYTES, 0))):
+            file.close()
+            return _moved(target, request)
+        status = os.fstat(file.fileno())
+        response = Response(wrap_file(request.environ, file), mimetype=_type_of(name))
+        response.content_length = status.st_size
+        is_hashed = name.startswith(f"{settings.assets[1:]}/v/")
+        response.headers["Cache-Control"] = IMMUTABLE if is_hashed else "no-cache"
+        if is_page:
+            return response
+        response.direct_passthrough = True
+        response.set_etag(f"{status.st_size:x}-{status.st_mtime_ns:x}")
+        whole = response.response
+        response.make_conditional(request, accept_ranges=True, complete_length=status.st_size)
+        if response.status_code == 206:
+            # waitress sends from here up to the length, where werkzeug would copy the range.
+            file.seek(response.content_range.start or 0)
+            response.response = whole
+        return response
 
-    def _not_found(self, request: Request) -> Response:
-        response = self._file(request, "404.html", None) or Response("Not found\n")
+    def _not_found(self, request: Request, settings: Settings) -> Response:
+        response = self._file(request, "404.html", settings) or Response("Not found\n")
         response.status_code = 404
         return response
+
+
+def _type_of(name: str) -> str:
+    if os.path.basename(name) == "feed.xml":
+        return "application/atom+xml"
+    known = _TYPES.get(os.path.splitext(name)[1]) or mimetypes.guess_type(f"/{name}")[0]
+    return known or "application/octet-stream"
 
 
 def _moved(target: str, request: Request, status: int = 301) -> Response:

@@ -1,6 +1,7 @@
 """Notices what people save in a site."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from contextlib import suppress
 
 from watchdog import events
 from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from store import settings
 from store.files import is_scratch, walk
@@ -26,12 +27,21 @@ _RESCAN_SECONDS = 600  # the system drops events, silently, when too many come a
 _UNWATCHED_RESCAN_SECONDS = 5
 
 
+def _observer() -> BaseObserver:
+    if sys.platform != "linux":
+        return Observer()
+    from watchdog.observers.inotify import InotifyObserver
+
+    # A folder that is moved in is not watched, so it must be told from one that is made.
+    return InotifyObserver(generate_full_events=True)
+
+
 class Watcher(events.FileSystemEventHandler):
     """Calls on_change with the names that changed, or with None where any may have."""
 
     def __init__(self, site: Site, on_change: Callable[[set[str] | None], object]) -> None:
         self.site, self.on_change = site, on_change
-        self._observer = Observer()
+        self._observer = _observer()
         self._watches: dict[str, ObservedWatch] = {}
         self._rescan_seconds = _RESCAN_SECONDS
         self._lock = threading.Lock()
@@ -64,11 +74,14 @@ class Watcher(events.FileSystemEventHandler):
             if parts[0] not in (*_FOLDERS, settings.FILE) or any(map(is_scratch, parts)):
                 continue
             with self._lock:
-                if not event.is_directory:
+                if name in _FOLDERS or isinstance(event, events.DirMovedEvent):
+                    self._folders.add(parts[0])
+                elif not event.is_directory:
                     self._files.add(name)
-                elif isinstance(event, events.DirCreatedEvent) and name not in _FOLDERS:
+                elif isinstance(event, events.DirCreatedEvent):
                     # Files can land in a new folder before it is watched.
-                    self._files.update(each for each, _ in walk(os.fsdecode(path), f"{name}/"))
+                    with suppress(OSError):
+                        self._files.update(each for each, _ in walk(os.fsdecode(path), f"{name}/"))
                 else:
                     self._folders.add(name)
             self._woken.set()

@@ -5,10 +5,11 @@ Nothing here keeps a queue. At the start each task looks at everything, and find
 
 import math
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from builder.build import Builder
+from builder.output import MARK
 from builder.search import update_search
 from hookpress.covers import CoverFetcher
 from hookpress.notify import notify_new
@@ -26,6 +27,8 @@ from store.site import Site
 _BUILD_WAIT_SECONDS = 4  # the sender allows ten, and the save may have had to wait too
 _FETCH_WAIT_SECONDS = 5
 _LAST_COMMIT_SECONDS = 20
+_LAST_PUSH_SECONDS = 3
+_DISK_FIX = Problem.from_os(OSError()).fix
 
 
 class Worker:
@@ -39,10 +42,13 @@ class Worker:
         self._publisher = AutoPublisher(site)
         self._problems: set[str] = set()
         self._has_built = self._is_complete = False
+        self._met_disk_trouble = False
         self._last_pull = -math.inf
+        self._next_mending = 0.0
 
         self._indexing = Task(site, "index", self._index)
         self._building = Task(site, "build", self._build)
+        self._mending = Task(site, "mending", self._mend, every=lambda: 1)
         self._searching = Task(site, "search", self._search, pause=2)
         self._committing = Task(site, "git", self._commit, pause=0.5)
         self._syncing = Task(site, "git remote", self._sync, every=self._fetch_interval)
@@ -53,9 +59,13 @@ class Worker:
 
     def start(self) -> None:
         tasks = [self._indexing, self._committing, self._syncing, self._notifying]
-        tasks += [self._fetching, self._forgetting]
+        tasks += [self._fetching, self._forgetting, self._mending]
         if self._builds:
             tasks += [self._building, self._searching, self._publishing]
+        else:
+            for topic in ("build", "pages", "search"):
+                health.report(self.site, topic, None)  # left by a run that did build
+        self.site.keep_working_settings()
         # Watching comes first, so that no save falls between the first look and the watch.
         Watcher(self.site, self._edited).start()
         self._edited(None)
@@ -63,10 +73,15 @@ class Worker:
         for task in tasks:
             task.start()
 
-    def finish(self) -> None:
-        """Give what was acknowledged a moment to be built and committed."""
+    @contextmanager
+    def finished(self) -> Iterator[None]:
+        """Give what was acknowledged a moment to be built, committed and pushed. Exit inside."""
         self.wait_until_live()
         self._committing.ask().done.wait(_LAST_COMMIT_SECONDS)
+        if not self._syncing.problem:
+            self._syncing.latest.done.wait(_LAST_PUSH_SECONDS)
+        with self._repository.stopped(_LAST_PUSH_SECONDS):
+            yield
 
     # What the receiver asks for
 
@@ -116,7 +131,12 @@ class Worker:
             self._covers.keep_only(cover for _, cover in self.content.index.covers())
 
     def _build(self, names: Names) -> None:
-        result = self._builder.build(names)
+        if not self._has_built:
+            with self.site.lock("build"):
+                self._builder.database.verify()
+        # A build that failed midway may have left files that are on no record.
+        result = self._builder.build(None if self._building.problem else names)
+        self._met_disk_trouble = any(problem.fix == _DISK_FIX for problem in result.problems)
         self._has_built, self._is_complete = True, not result.failed
         problems = {str(problem) for problem in result.problems}
         for problem in sorted(problems - self._problems)[:20]:
@@ -126,6 +146,22 @@ class Worker:
             self._publisher.changed()
             if self.site.settings().search:
                 self._searching.ask()
+
+    def _mend(self, _: Names) -> None:
+        """Catch up after what no watcher sees: a disk that works again, or a deleted folder."""
+        self.site.keep_working_settings()
+        if not self._indexing.problem and not self.content.index.database.path.exists():
+            self._indexing.ask(None).done.wait()
+        if not self._has_built or self._building.problem or time.monotonic() < self._next_mending:
+            return
+        public, assets = self.site.public, self.site.working_settings().assets[1:]
+        derived = (public / MARK, public / assets, self._builder.database.path)
+        if self._met_disk_trouble or not all(path.exists() for path in derived):
+            started = time.monotonic()
+            self._building.ask(None).done.wait()
+            # This looks at the whole site, so while it fails it must leave time for the rest.
+            if self._met_disk_trouble:
+                self._next_mending = time.monotonic() + 10 * (time.monotonic() - started)
 
     def _search(self, _: Names) -> None:
         if self.site.settings().search:

@@ -61,6 +61,8 @@ class Receiver:
         self._strangers = now, count + 1 if minute == now else 1
         if self._strangers[1] <= _STRANGERS_LOGGED_A_MINUTE:
             log.warning("%d %s %s", refusal.status, request.path, _explained(refusal))
+            if refusal.status == 401 and "X-AutoPSEO-Signature" in request.headers:
+                health.saw(self.site, "bad-signature")
         return _refuse(refusal)
 
     def delivery(self) -> Response:
@@ -83,7 +85,7 @@ class Receiver:
             response = _refuse(refused)
             message.notes.append(_explained(refused))
 
-        event = str(message.body.get("event", "body"))[:100]
+        event = given[:100] if isinstance(given := message.body.get("event"), str) else "body"
         self._note_health(event, refused)
         line = printable(" ".join([event, ", ".join(message.notes)[:1000]]).strip())
         log.info("%d %s (%.0f ms)", response.status_code, line, 1000 * (time.monotonic() - started))
@@ -98,7 +100,11 @@ class Receiver:
             raise Refusal(400, "bad_json", "body: is not a JSON object")
         message.body = body
         signatures.verify_time(timestamp, time.time())
-        return events.handle(message)
+        try:
+            return events.handle(message)
+        except RecursionError:
+            detail = f"body: is nested more than {limits.NESTING} deep"
+            raise Refusal(400, "bad_request", detail) from None
 
     def _keep_refused(self, message: Message, refusal: Refusal) -> Refusal:
         """The sender may never repeat what got a 4xx, so its text must be on disk first."""
@@ -111,14 +117,21 @@ class Receiver:
         return refusal
 
     def _note_health(self, event: str, refused: Refusal | None) -> None:
+        """A 503 is a trouble until a delivery, or the same event again, gets another answer."""
         if refused and refused.status == 503:
             cause, *fix = refused.details
-            fix_text = fix[0] if fix else "see the server's log; the sender retries for 22 hours"
-            health.report(self.site, "receiving", Problem(event, cause, fix_text))
-        elif not refused and event == "ping":
+            then = (
+                'pick "Send a test" in AutoPSEO' if event == "ping" else "await the sender's retry"
+            )
+            problem = Problem(event, cause, f"{fix[0] if fix else 'mend that'}; then {then}")
+            health.report(self.site, "receiving", problem)
+            return
+        if not refused and event == "ping":
             health.saw(self.site, "ping")
-        elif not refused and event in events.DELIVERIES:
+        if not refused and event in events.DELIVERIES:
             health.saw(self.site, "delivery", event)
+            health.report(self.site, "receiving", None)
+        elif (note := health.troubles(self.site).get("receiving")) and note.where == event:
             health.report(self.site, "receiving", None)
 
     def alert(self) -> Response:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from store.errors import Problem
 
 T = TypeVar("T")
@@ -41,12 +43,14 @@ class Database:
         try:
             try:
                 return self._run(key, work)
-            except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorname", "").startswith(_DISK_TROUBLE):
+            except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+                is_disk = getattr(error, "sqlite_errorname", "").startswith(_DISK_TROUBLE)
+                if is_disk and self.path.exists():
                     raise
                 self.discard()
                 return self._run(key, work)
         except sqlite3.OperationalError as error:
+            self.close()  # one that was opened on a read-only disk would stay read-only
             raise Problem.from_os(OSError(str(error)), self.path) from error
 
     def _run(self, key: str, work: Callable[[sqlite3.Connection, bool], T]) -> T:

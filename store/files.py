@@ -13,7 +13,8 @@ from store.errors import Problem
 
 TEMPORARY_PREFIX = ".hookpress-tmp-"
 _SCRATCH = re.compile(
-    r"^[.#]|^~\$|~$|\.(swp|swx|tmp|bak|orig)$|___jb_\w+___$|^Thumbs\.db$|[\ud800-\udfff]"
+    r"^[.#]|^~\$|~$|\.(swp|swx|tmp|bak|orig)$|___jb_\w+___$|^(Thumbs\.db|lost\+found)$"
+    r"|[\ud800-\udfff]"
 )
 # File times advance in ticks of a few milliseconds.
 _CLOCK_TICK_NS = 20_000_000

@@ -38,7 +38,7 @@ def _write(site: Site, name: str, note: Note) -> None:
 
 
 def saw(site: Site, event: str, text: str = "") -> None:
-    """Note that a "ping", a "delivery" or a "publish" just happened."""
+    """Note that a "ping", a "delivery", a "bad-signature" or a "publish" just happened."""
     _write(site, f"seen/{event}", Note(now_text(), text))
 
 
@@ -65,13 +65,15 @@ def troubles(site: Site) -> dict[str, Note]:
 
 def storage_problem(site: Site) -> Problem | None:
     """Why a delivery could not be stored now. Found afresh, since a full disk takes no notes."""
-    folder = site.content if site.content.exists() else site.root
-    for each in (folder, folder / "articles", site.inbox, site.cache):
-        if each.exists() and not os.access(each, os.W_OK):
-            return Problem(each, "is read-only", "let the user that runs hookpress write there")
-    disk = os.statvfs(folder)
+    try:
+        folder = site.content if site.content.exists() else site.root
+        for each in (folder, folder / "articles", site.inbox, site.cache, site.root / ".locks"):
+            if each.exists() and not os.access(each, os.W_OK):
+                return Problem(each, "is read-only", "let the user that runs hookpress write there")
+        disk = os.statvfs(folder)
+    except OSError as error:
+        return Problem.from_os(error)
     if disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES or (disk.f_files and not disk.f_favail):
-        return Problem(
-            folder, "the disk is full", "free some room; the sender retries for 22 hours"
-        )
+        fix = "free some room; the sender retries for 22 hours"
+        return Problem(folder, "the disk is full", fix)
     return None

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from store.addresses import slugify
-from store.files import write_file
+from store.files import sync_folder, write_file
 from store.site import Site
 
 # conflicts: a delivery, or a delivered file, that lost to an edit and waits for a person.
@@ -20,6 +20,7 @@ def keep(site: Site, tray: Tray, label: str, data: bytes, suffix: str = ".json")
     path = site.inbox / tray / name
     site.inbox.mkdir(mode=0o700, exist_ok=True)
     write_file(path, data, durable=True, mode=0o600)
+    sync_folder(site.root)  # inbox/ itself may be new
     return path
 
 

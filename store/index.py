@@ -14,6 +14,7 @@ from store.database import Database
 from store.documents import Document
 from store.errors import Problem
 from store.exporting import exported_path
+from store.files import is_inside
 from store.model import Cover
 from store.parallel import map_batches, workers_for
 from store.settings import Settings
@@ -82,6 +83,8 @@ class Index:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.database = Database(site.cache / "index.db", _SCHEMA)
+        # A process may die, or an update fail, after a file is saved and before it is indexed.
+        self._may_be_behind = True
 
     def refresh(self, names: Collection[str] | None = None) -> None:
         """Read these files again, or with None every one that changed."""
@@ -89,6 +92,7 @@ class Index:
 
     def _query(self, sql: str, *values: object, refresh: Collection[str] | None = ()) -> list[Row]:
         settings = self.site.working_settings()
+        refresh = None if self._may_be_behind else refresh
 
         def work(db: sqlite3.Connection, is_new: bool) -> list[Row]:
             if is_new or refresh is None or refresh:
@@ -96,7 +100,10 @@ class Index:
             return db.execute(sql, values).fetchall()
 
         key = repr((settings.base_url, settings.language, settings.language_url, settings.types))
-        return self.database.run(key, work)
+        self._may_be_behind = True
+        rows = self.database.run(key, work)
+        self._may_be_behind = False
+        return rows
 
     def _update(
         self, db: sqlite3.Connection, settings: Settings, names: Collection[str] | None
@@ -123,6 +130,8 @@ class Index:
         return [row[0] for row in self._query(sql, *values)]
 
     def files_of(self, unit: str) -> list[str]:
+        if not is_inside(self.site.content, unit.removeprefix("content/")):
+            return []
         if not unit.endswith(".md"):
             return [unit]
         return self._column(sources.FILES_OF_UNIT, unit)

@@ -3,6 +3,7 @@
 import io
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from store.settings import Settings, parse_settings
 
 SECRET = "AUTOPSEO_SECRET"
 ALERTS_SECRET = "AUTOPSEO_WEBHOOK_SECRET"
+_LAST_GOOD_SETTINGS = "last-good-settings.toml"
 
 
 class Site:
@@ -24,7 +26,6 @@ class Site:
         self.inbox = self.root / "inbox"
         self.cache = self.root / ".hookpress"
         self._settings: tuple[bytes, Settings] | None = None
-        self._copied: Settings | None = None
         self._secrets: tuple[bytes, dict[str, str | None]] = (b"", {})
         self._thread_locks: dict[str, threading.Lock] = {}
 
@@ -42,19 +43,24 @@ class Site:
         return self._settings[1]
 
     def working_settings(self) -> Settings:
-        """The settings or, while their file is broken, the last good ones, even after a restart."""
-        copy = self.cache / "last-good-settings.toml"
+        """The settings or, while their file is broken, the last good ones."""
         try:
-            current = self.settings()
+            return self.settings()
         except Problem:
             with suppress(OSError, Problem):
-                return self._settings[1] if self._settings else parse_settings(copy.read_bytes())
+                if not self._settings:
+                    data = (self.cache / _LAST_GOOD_SETTINGS).read_bytes()
+                    self._settings = data, parse_settings(data)
+                return self._settings[1]
             raise
-        if self._settings and current is not self._copied:
-            self._copied = current
-            with suppress(OSError):
+
+    def keep_working_settings(self) -> None:
+        """Let the last good settings outlast a restart."""
+        self.working_settings()
+        copy = self.cache / _LAST_GOOD_SETTINGS
+        with suppress(OSError):
+            if self._settings and not (copy.exists() and copy.read_bytes() == self._settings[0]):
                 write_file(copy, self._settings[0])
-        return current
 
     def secret(self, name: str) -> str:
         """A secret from the environment or else from .env as it is now; "" if it is not set."""
@@ -85,13 +91,15 @@ class Site:
         busy = Problem(f".locks/{name}", "another hookpress task holds this lock", "try again")
         # Threads queue here, so that only other processes are polled for.
         thread_lock = self._thread_locks.setdefault(name, threading.Lock())
+        deadline = time.monotonic() + timeout
         if not thread_lock.acquire(timeout=timeout):
             raise busy
         try:
             # Outside the cache, since deleting the cache must not free a lock.
             file_lock = FileLock(self.root / ".locks" / name)
             try:
-                held = file_lock.acquire(timeout, poll_interval=0.005)
+                left = max(deadline - time.monotonic(), 0) if timeout >= 0 else -1
+                held = file_lock.acquire(left, poll_interval=0.005)
             except Timeout:
                 raise busy from None
             with held:

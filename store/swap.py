@@ -36,16 +36,15 @@ def replace_content(site: Site, name: str, data: bytes, expected: bytes | None) 
                 os.link(spare, path)  # unlike a rename, this never replaces a file
             except FileExistsError:
                 raise SavedMeanwhile from None
-        elif _exchange(spare, path):
-            # What came out is what was there at that very moment, so no save can slip past.
-            if spare.read_bytes() != expected:
-                _exchange(spare, path)
-                if spare.read_bytes() != data:
-                    os.replace(spare, path)  # a second save, newer than the first
-                raise SavedMeanwhile
-        elif path.is_file() and path.read_bytes() == expected:
+        elif not path.is_file() or path.read_bytes() != expected:
+            raise SavedMeanwhile
+        elif not _exchange(spare, path):
             os.replace(spare, path)
-        else:
+        elif spare.read_bytes() != expected:
+            # What came out is what was there at that very moment, so no save can slip past.
+            _exchange(spare, path)
+            if spare.read_bytes() != data:
+                os.replace(spare, path)  # a second save, newer than the first
             raise SavedMeanwhile
     finally:
         with suppress(FileNotFoundError):

@@ -1,4 +1,5 @@
 import gc
+import os
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -40,8 +41,9 @@ def serve(site: Site, host: str, port: int, no_build: bool) -> None:
     log.info("Listening on %s, with the webhook at %s%s", server.url, server.url, ENDPOINT)
     _mention_secret(site)
     server.serve()
-    worker.finish()
-    log.info("Stopped.")
+    with worker.finished():
+        log.info("Stopped.")
+        os._exit(0)  # Python's own exit would wait for a long build's processes
 
 
 def _mention_secret(site: Site) -> None:

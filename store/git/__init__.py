@@ -5,7 +5,7 @@ a slow remote delays no commit, and a slow commit no delivery.
 """
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from store.errors import Problem
 from store.git import commits, locks, merge, packing, process, remote
@@ -78,6 +78,15 @@ class Repository:
                 self._pull(clone)
         fix = "if this lasts, run `git push` in the site's folder to see why"
         raise Problem("git push", "the remote kept changing, or its branch is locked", fix)
+
+    @contextmanager
+    def stopped(self, timeout: float) -> Iterator[None]:
+        """To exit in: a commit under way ends, and no other starts, so no lock of git's is left."""
+        with ExitStack() as held:
+            with suppress(Problem, OSError):
+                held.enter_context(self.site.lock("git", timeout))
+            process.end_all()
+            yield
 
     def has_upstream(self) -> bool:
         with suppress(Problem), self._task(_QUERY_TIMEOUT) as clone:

@@ -39,6 +39,8 @@ _INHERITED = re.compile(
 )
 _CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=\?)[^\s'\"]*=[^\s'\"]*")
 
+_running: set[int] = set()
+
 
 def run(
     folder: Path,
@@ -63,6 +65,7 @@ def run(
     except FileNotFoundError:
         raise Problem("git", "is not installed", "install git 2.32 or newer") from None
     where = f"git {arguments[0]}"
+    _running.add(process.pid)
     with process:
         try:
             output, errors = process.communicate(stdin, timeout)
@@ -70,9 +73,17 @@ def run(
             _kill_family(process.pid)
             fix = f"run `{where}` in the site's folder, to see what it waits for"
             raise Problem(where, "did not finish in time", fix) from None
+        finally:
+            _running.discard(process.pid)
     if process.returncode < 0:
         raise Problem(where, f"was ended by signal {-process.returncode}", "try again")
     return Result(arguments, process.returncode, output, errors)
+
+
+def end_all() -> None:
+    """Before exit: a git that waits for a hung remote would otherwise wait on for ever."""
+    for pid in _running.copy():
+        _kill_family(pid)
 
 
 def failure(result: Result, fix: str) -> Problem:
