@@ -109,6 +109,10 @@ class PublicFiles:
         response.direct_passthrough = True
         response.set_etag(f"{status.st_size:x}-{status.st_mtime_ns:x}")
         whole = response.response
+        # The ETag decides alone, as werkzeug fails on some dates.
+        request.environ.pop("HTTP_IF_MODIFIED_SINCE", None)
+        if not request.environ.get("HTTP_IF_RANGE", '"').startswith('"'):
+            request.environ["HTTP_IF_RANGE"] = '"outdated"'
         response.make_conditional(request, accept_ranges=True, complete_length=status.st_size)
         if response.status_code == 206:
             # waitress sends from here up to the length, where werkzeug would copy the range.

@@ -27,7 +27,10 @@ def named(site, *words):
                 return problem
         return None
 
-    problem = eventually(find, 90)
+    try:
+        problem = eventually(find, 60)
+    except AssertionError:
+        raise AssertionError(site.run("status").stdout) from None
     assert problem["fix"]
     return problem
 
