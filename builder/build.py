@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from builder import output, reading
 from builder.catalog import SCHEMA, Catalog, encode
 from builder.planning import Plan
-from builder.theme import Theme, load_theme
+from builder.theme import load_theme
 from builder.writing import Writer
 from store import health, sources
 from store.database import Database
@@ -91,29 +91,28 @@ class Builder:
         key = f"{_installed_versions()} {hashlib.sha256(encode(settings)).hexdigest()}"
         with self.site.lock("build"):
             theme = load_theme(self.site, settings)
-            if not (self.site.public / output.MARK).exists():
-                output.claim(self.site.public)
-                changed = None
+            was_empty = output.claim(self.site.public)
             if clean:
                 self.database.discard()
 
             def work(db: sqlite3.Connection, is_new: bool) -> Result:
-                run = _Run(self.site, theme, Catalog(db), is_new, progress)
-                return run.build(None if is_new else changed)
+                writer = Writer(self.site, theme, Catalog(db), was_empty)
+                return _Run(writer, is_new, progress).build(
+                    None if is_new or was_empty else changed
+                )
 
             result = self.database.run(key, work)
+        health.report(self.site, "build", None)
         health.report(self.site, "pages", next(iter(result.problems), None))
         return result
 
 
 class _Run:
-    def __init__(
-        self, site: Site, theme: Theme, catalog: Catalog, is_new: bool, progress: Progress | None
-    ) -> None:
-        self.site, self.theme, self.catalog, self.progress = site, theme, catalog, progress
-        self.db, self.layout = catalog.db, theme.layout
-        self.plan = Plan(catalog, self.layout, is_new)
-        self.writer = Writer(site, theme, catalog)
+    def __init__(self, writer: Writer, is_new: bool, progress: Progress | None) -> None:
+        self.writer, self.progress = writer, progress
+        self.site, self.theme, self.catalog = writer.site, writer.theme, writer.catalog
+        self.db, self.layout = self.catalog.db, self.theme.layout
+        self.plan = Plan(self.catalog, self.layout, is_new)
 
     def build(self, changed: Collection[str] | None) -> Result:
         was_broken = self._subjects("source")

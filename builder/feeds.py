@@ -14,7 +14,7 @@ from store.errors import Problem
 _XML = '<?xml version="1.0" encoding="utf-8"?>\n'
 _SITEMAP_SPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MARKDOWN_SYNTAX = re.compile(r"[\\\[\]<>`*]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\\[\]<>`*]|&(?=#?\w+;)")
 _KEPT_ENTRIES = 2000
 
 

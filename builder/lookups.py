@@ -16,7 +16,7 @@ import msgspec
 from builder import images, reading
 from builder.catalog import Catalog, Entry
 from builder.output import Output
-from builder.sanitising import Sanitiser, scheme_of
+from builder.sanitising import scheme_of
 from builder.theme import Theme
 from builder.views import Picture
 from store import sources
@@ -47,7 +47,6 @@ class Lookups:
         self._sized: dict[str, tuple[int, int]] = {}
         self.holder = lru_cache(maxsize=None)(catalog.holder)
         self.document = lru_cache(maxsize=8)(self._document)
-        self._sanitiser = Sanitiser()
 
     def _document(self, unit: str, digest: str) -> Document:
         if unit.endswith(".md"):
@@ -80,7 +79,7 @@ class Lookups:
 
     def html(self, html: str, rewrite: Callable[[str], str]) -> str:
         self._sized.clear()
-        cleaned = self._sanitiser.clean(html, rewrite)
+        cleaned = self.theme.sanitiser.clean(html, rewrite)
         if self._sized:
             # With its size known, an image does not push the text about as it loads.
             cleaned = _IMAGE_TAG.sub(self._add_size, cleaned)

@@ -53,14 +53,17 @@ class Plan:
     def apply(self, units: list[Unit]) -> None:
         """A unit that cannot be read keeps its rows, so that its last good page stays listed."""
         db = self.db
+        among = "IN (SELECT value FROM json_each(?))"
+        names = as_json(unit.name for unit in units)
+        db.execute(f"DELETE FROM problems WHERE kind = 'source' AND subject {among}", [names])
         broken = [(unit.name, *unit.problem) for unit in units if unit.problem]
-        db.executemany("INSERT OR REPLACE INTO problems VALUES ('source', ?, ?, ?, ?)", broken)
-        units = [unit for unit in units if not unit.problem]
-        names = [(unit.name,) for unit in units]
-        query = "SELECT unit, addresses FROM units WHERE unit IN (SELECT value FROM json_each(?))"
+        db.executemany("INSERT INTO problems VALUES ('source', ?, ?, ?, ?)", broken)
+        units = [unit for unit in units if unit.digest or not unit.problem]
+        names = as_json(unit.name for unit in units)
+        query = f"SELECT unit, addresses FROM units WHERE unit {among}"
         old_claims = [
             (address, name)
-            for name, addresses in db.execute(query, [as_json([unit.name for unit in units])])
+            for name, addresses in db.execute(query, [names])
             for address in addresses.split("\n")
             if address
         ]
@@ -76,9 +79,7 @@ class Plan:
         db.executemany("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", claims)
         self._change_holders(addresses, before, self._holders(addresses))
 
-        if not self._is_new:
-            db.executemany("DELETE FROM problems WHERE kind = 'source' AND subject = ?", names)
-            db.executemany("DELETE FROM units WHERE unit = ?", names)
+        db.execute(f"DELETE FROM units WHERE unit {among}", [names])
         rows = (
             (unit.name, unit.digest, "\n".join(e.address for _, e in unit.pages), unit.converted)
             for unit in units

@@ -32,7 +32,7 @@ _STATIC_RANK, _VALUE_RANK = "5", "0"
 class Unit(msgspec.Struct, array_like=True, gc=False):
     name: str
     digest: str | None = None
-    """None once its files are gone."""
+    """None once its files are gone, or while they cannot be read."""
     pages: list[tuple[str, Entry]] = []
     """(rank, entry)"""
     redirects: list[tuple[str, str, str, str]] = []
@@ -87,7 +87,8 @@ def _read_unit(
     if is_document:
         document = sources.read_document(files, layout.settings)
         if document.article.is_live:
-            unit.pages = list(_pages(unit, document, layout))
+            unit.problem = _misplacement(document, layout)
+            unit.pages = [] if unit.problem else list(_pages(unit, document, layout))
         unit.redirects = [
             each for each in _redirects(document, layout) if layout.may_write(each[0])
         ]
@@ -100,7 +101,6 @@ def _read_unit(
 
 def _pages(unit: Unit, document: Document, layout: Layout) -> Iterator[tuple[str, Entry]]:
     article, record = document.article, document.article.hookpress
-    _check_place(document, layout)
     pages = [page for page in document.pages(layout.settings) if layout.may_write(page[1])]
     siblings = tuple(address for _, address, _ in pages)
     published = article.date_published
@@ -136,16 +136,17 @@ def _pages(unit: Unit, document: Document, layout: Layout) -> Iterator[tuple[str
         )
 
 
-def _check_place(document: Document, layout: Layout) -> None:
+def _misplacement(document: Document, layout: Layout) -> tuple[str, str, str] | None:
     settings = layout.settings
     if not layout.may_write(document.address):
         cause = f"its address {document.address} is reserved"
-        raise Problem(document.name, cause, "move it, or change `reserved` in hookpress.toml")
+        return document.name, cause, "move it, or change `reserved` in hookpress.toml"
     if settings.mounted and document.name.startswith("content/pages/"):
         paths = [kind.path or f"/{key}" for key, kind in settings.types.items()]
         if not any(is_under(document.address, path) for path in paths):
             cause = f"{document.address} is under no type's path, and this site is mounted"
-            raise Problem(document.name, cause, "put the page on the main website instead")
+            return document.name, cause, "put the page on the main website instead"
+    return None
 
 
 def beside(name: str, link: str) -> str:

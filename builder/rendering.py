@@ -1,6 +1,7 @@
 """The bytes of any one file of public/. Clean and incremental builds both come through here."""
 
 from collections.abc import Sequence
+from functools import cache
 from urllib.parse import quote
 
 import msgspec
@@ -39,21 +40,23 @@ class Batch(msgspec.Struct, array_like=True, gc=False):
     outdated: set[str]
 
 
-def render_in_worker(root: str, theme: Theme, files: Sequence[str]) -> bytes:
-    site = Site(root)
-    db = connect(site.cache / "build.db")
-    try:
-        db.execute("BEGIN")  # one lock for all the reads
-        return encode(Renderer(site, theme, Catalog(db)).render(files))
-    finally:
-        db.close()
+@cache
+def _worker_catalog(root: str) -> Catalog:
+    """A worker lives for one build, and keeps its connection and so SQLite's cache throughout."""
+    db = connect(Site(root).cache / "build.db")
+    db.execute("BEGIN")  # one lock for all the reads
+    return Catalog(db)
+
+
+def render_in_worker(root: str, theme: Theme, was_empty: bool, files: Sequence[str]) -> bytes:
+    return encode(Renderer(Site(root), theme, _worker_catalog(root), was_empty).render(files))
 
 
 class Renderer:
-    def __init__(self, site: Site, theme: Theme, catalog: Catalog) -> None:
+    def __init__(self, site: Site, theme: Theme, catalog: Catalog, was_empty: bool) -> None:
         self.site, self.theme, self.catalog = site, theme, catalog
         self.settings, self.layout = theme.settings, theme.layout
-        self.output = Output(site.public)
+        self.output = Output(site.public, was_empty)
         self.lookups = Lookups(site, theme, catalog, self.output)
         self.pages = Pages(self.lookups)
         self._has_static = catalog.has_static_files()

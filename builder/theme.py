@@ -17,6 +17,7 @@ from builder.colors import readable
 from builder.hosts import host_files
 from builder.languages import Language
 from builder.layout import Layout
+from builder.sanitising import Sanitiser
 from store.addresses import short_hash
 from store.errors import Problem
 from store.files import decode_text, read_file, walk
@@ -62,6 +63,7 @@ class Theme:
         self.fingerprint = hashlib.sha256(encode(self.files)).hexdigest()
         self.language = lru_cache(maxsize=512)(self._language)
         self.host_file_names = frozenset(host_files(self.settings, []))
+        self.sanitiser = Sanitiser()
         self.feed_entries: dict[tuple[str, str], bytes] = {}
         """Finished entries by address and digest, kept as long as this theme is in use."""
         self.picture_sizes: dict[str, list[tuple[int, int]]] = {}
@@ -106,32 +108,19 @@ class Theme:
 
     @cached_property
     def _templates(self) -> "Environment":
-        import jinja2
+        # Imported here, so that a build with nothing to render does not pay for Jinja.
+        from jinja2 import TemplateSyntaxError
 
-        def load(name: str) -> tuple[str, str, None] | None:
-            return (self.files[name], f"templates/{name}", None) if name in self.files else None
+        from builder.templating import make_environment
 
-        environment = jinja2.Environment(
-            loader=jinja2.FunctionLoader(load),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        # Output must not depend on chance.
-        del environment.filters["random"], environment.globals["lipsum"]
-        environment.globals |= {
-            "site": self.settings,
-            "stylesheet": self.stylesheet,
-            "icon": self.icon,
-            "slots": {slot for slot in _SLOTS if f"slots/{slot}.html" in self.files},
-        }
+        variables = {"site": self.settings, "stylesheet": self.stylesheet, "icon": self.icon}
+        variables["slots"] = {slot for slot in _SLOTS if f"slots/{slot}.html" in self.files}
+        environment = make_environment(self.files, variables)
         try:
             for name, _ in self._made_from[1]:
                 if name.endswith(".html"):
                     environment.get_template(name)
-        except jinja2.TemplateSyntaxError as error:
+        except TemplateSyntaxError as error:
             where = f"{error.filename}:{error.lineno}"
             raise Problem(where, error.message, "correct the template at that line") from None
         return environment

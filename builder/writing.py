@@ -17,7 +17,8 @@ _decode_batch = msgspec.msgpack.Decoder(Batch).decode
 
 
 class Writer:
-    def __init__(self, site: Site, theme: Theme, catalog: Catalog) -> None:
+    def __init__(self, site: Site, theme: Theme, catalog: Catalog, was_empty: bool) -> None:
+        self._was_empty = was_empty
         self.site, self.theme, self.catalog, self.db = site, theme, catalog, catalog.db
         self.written = self.removed = 0
         self.redirects_changed = False
@@ -39,14 +40,14 @@ class Writer:
         if not workers:
 
             def render(batch: Sequence[str]) -> Batch:
-                return Renderer(self.site, self.theme, self.catalog).render(batch)
+                return Renderer(self.site, self.theme, self.catalog, self._was_empty).render(batch)
 
             yield from map_batches(render, files, 0, "Rendering", progress)
             return
         commit_unfinished(self.db)
         # Workers read the file, so our changes must wait in memory until they are done.
         self.db.execute("PRAGMA cache_spill = OFF")
-        work = partial(render_in_worker, str(self.site.root), self.theme)
+        work = partial(render_in_worker, str(self.site.root), self.theme, self._was_empty)
         yield from map(_decode_batch, map_batches(work, files, workers, "Rendering", progress))
         self.db.execute("PRAGMA cache_spill = ON")
 

@@ -1,5 +1,6 @@
 """The `hookpress` command. A command's module is imported only when it is called."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -50,3 +51,5 @@ class Commands(click.Group):
 @click.version_option(package_name="hookpress")
 def main() -> None:
     """Turn AutoPSEO's deliveries into a static site in your own git repository."""
+    # A build makes millions of objects, and few cycles. The default collects after each 700.
+    gc.set_threshold(20_000)

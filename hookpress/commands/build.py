@@ -1,4 +1,3 @@
-import gc
 import sys
 import time
 
@@ -25,7 +24,6 @@ def build(site: Site, clean: bool) -> None:
     Example: hookpress build --site my-site
     """
     started = time.monotonic()
-    gc.freeze()  # so that collections skip the imported modules, and workers can share their memory
     with progress_bar() as progress:
         result = build_site(site, clean=clean, progress=progress)
     show_problems([*result.clashes, *result.problems])

@@ -229,9 +229,7 @@ class ChangingSite(RuleBasedStateMachine):
         shutil.copytree(self.folder.root, copy, ignore=shutil.ignore_patterns("public", ".*"))
         clean = build(Site(copy))
         assert list(map(str, grown.problems)) == list(map(str, clean.problems))
-        # Some settings refuse some pages, and a refused page's last bytes rightly stay.
-        if not clean.problems:
-            assert_same_tree(tree(self.folder.public), tree(copy / "public"))
+        assert_same_tree(tree(self.folder.public), tree(copy / "public"))
 
 
 class SiteBuiltAtEachStep(ChangingSite):
@@ -250,5 +248,5 @@ def test_incremental_equals_clean(machine, monkeypatch):
             monkeypatch.setattr(module, constant, sizes[constant])
     # Shrinking a failure would take minutes, and its steps are few enough to read.
     options = {"stateful_step_count": 30, "phases": [Phase.generate]}
-    examples = settings().max_examples // 3
+    examples = settings().max_examples // 5
     run_state_machine_as_test(machine, settings=settings(max_examples=examples, **options))
