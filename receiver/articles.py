@@ -6,10 +6,15 @@ from store.content import Stored
 from store.deliveries import Delivery
 from store.documents import Document
 from store.model import Json
+from store.sources import unit_of
 
 
 def _delivery(message: Message, *, removal: bool = False) -> Delivery:
     at, fields = message.at, message.object("article")
+    if removal and not fields.get("path") and not fields.get("slug"):
+        # Its id is enough to take down an article that the site has.
+        known = message.content.with_id(str(fields.get("id")))
+        fields = fields | {"path": known[0].document.address if known else None}
     with inside("article"):
         delivery = Delivery.of(message.id, at, fields, message.settings, "article", removal=removal)
     message.notes.append(delivery.document.address)
@@ -25,9 +30,8 @@ def urls_of(message: Message, *documents: Document) -> list[str]:
 def _late(message: Message, stored: Stored) -> Json:
     message.notes.append("repeated or late, so nothing changed")
     if not message.is_test:
-        # The first attempt may have died after the save, and before its build.
         deliveries.finish_adoption(message.content, stored)
-        message.content.changed(list(stored.files))
+        message.content.confirm(stored)
     message.urls = urls_of(message, stored.document) if stored.document.article.is_live else []
     # Never the version of an edit: the sender has not read that, and would overwrite it.
     version = stored.record.version or None
@@ -64,6 +68,10 @@ def publish(message: Message) -> Json:
             deliveries.finish_adoption(content, stored)
         message.background.want_cover(document.article.cover)
     is_hidden = stored and stored.document.article.local.hidden
+    if stored and verdict == "keep edit":
+        # The pages are those of the edit's languages.
+        kept = message.content.load(unit_of(stored.document.name))
+        document = kept.document if kept else document
     earlier = [stored.document] if stored and stored.document.article.is_live else []
     message.urls = [] if is_hidden else urls_of(message, document, *earlier)
     return {"url": message.settings.url(document.address), "version": delivery.version}

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -16,11 +16,12 @@ from store.model import Json
 from store.site import Site
 
 _HANDOVER_FILE = "content/handover.json"
+_MOST_TYPES = 50  # so that the reply always fits in the 64 KB that the sender reads
 
 
 class _Handover(msgspec.Struct):
     writer: Literal["site", "autopseo"]
-    types: list[str] = []
+    types: list[Annotated[str, msgspec.Meta(max_length=200)]] = []
 
 
 def _last_handover(site: Site) -> _Handover | None:
@@ -41,15 +42,15 @@ def ping(message: Message, events: list[str]) -> Json:
             "covers": bool(settings.autopseo.cover_hosts),
             "adopt": settings.autopseo.adopt,
         }
-        # A key vouches for its own folder alone, and a mounted site has no root to put it in.
-        if (key := settings.indexnow_key) and not settings.staging and not settings.mounted:
+        if (key := settings.indexnow_key) and not settings.staging:
             declared["indexNow"] = {"key": key, "keyLocation": settings.url(f"/{key}.txt")}
         declared["types"] = list(settings.types)
         with os.scandir(site.content / "articles") as entries:
             folders = {each.name for each in entries if each.is_dir() and not is_scratch(each.name)}
-        declared["types"] = sorted(folders.union(settings.types))[:200]
+        declared["types"] = sorted(folders.union(settings.types))
     if last := _last_handover(site):
-        declared |= {"writer": last.writer, "types": last.types[:200]}
+        declared |= {"writer": last.writer, "types": last.types}
+    declared["types"] = declared.get("types", [])[:_MOST_TYPES]
     return {"autopseo": declared}
 
 

@@ -1,5 +1,6 @@
 """site.export and articles.adopted: the sender reads the site, and takes its articles over."""
 
+import time
 from typing import Annotated
 
 import msgspec
@@ -16,6 +17,7 @@ from store.topics import export_topics
 
 EXPORTS = ["articles", "topics", "profile"]
 _MOST_ITEMS = 100
+_ADOPTING_SECONDS = 45  # the sender waits for 60
 _REPLY_BYTES = 12 * 1024 * 1024  # one more article may follow, and the sender takes 24 MB
 
 
@@ -94,7 +96,8 @@ def _reread(message: Message, paths: list[str]) -> list[Json]:
             if not found or not message.content.load(found[0]):
                 index.refresh()  # it may have been saved or moved a moment ago
                 found = index.articles_at(address)
-        units += found[:1]
+            # An adopted file that was renamed since still has its first name as its externalId.
+            units += (found or index.with_external_id(address[1:]))[:1]
     return [item for unit in dict.fromkeys(units) if (item := _item(message, unit))]
 
 
@@ -123,21 +126,34 @@ def _profile(message: Message) -> Json:
 def adopt(message: Message) -> Json:
     adopted, refused = [], []
     wanted = message.field("articles", list[_Adopted])
+    deadline = time.monotonic() + _ADOPTING_SECONDS
     with message.lock():
         message.content.index.refresh()
     for each in wanted:
-        with message.lock():
-            units = message.content.index.with_external_id(each.external_id)
-            stored = message.content.load(units[0]) if units else None
-            reason = _objection(message.content, stored, each.article_id)
-            if stored and not reason and not message.is_test:
-                _hand_over(message.content, stored, each.article_id)
-        if reason:
+        is_in_time = time.monotonic() < deadline
+        if reason := _adopt_one(message, each) if is_in_time else "out of time; scan again":
             refused.append({"externalId": each.external_id, "reason": reason})
         else:
             adopted.append(each.external_id)
     message.notes.append(f"{len(adopted)} adopted, {len(refused)} refused")
     return {"adopted": adopted, "refused": refused}
+
+
+def _adopt_one(message: Message, wanted: _Adopted) -> str | None:
+    """Returns the reason for a refusal. One broken file must not fail the whole call."""
+    content = message.content
+    with message.lock():
+        try:
+            units = content.index.with_external_id(wanted.external_id)
+            stored = content.load(units[0]) if units else None
+            reason = _objection(content, stored, wanted.article_id)
+            if stored and not reason and not message.is_test:
+                _hand_over(content, stored, wanted.article_id)
+            return reason
+        except Problem as problem:
+            if not problem.where.startswith("content/"):
+                raise
+            return f"{problem.where}: {problem.cause}; {problem.fix}"
 
 
 def _objection(content: Content, stored: Stored | None, article_id: str) -> str | None:

@@ -10,12 +10,14 @@ import msgspec
 from receiver.articles import urls_of
 from receiver.messages import Message, Refusal, inside
 from store import deliveries
-from store.addresses import address_of
+from store.addresses import claimed_address, fold
 from store.content import Content, Stored
 from store.deliveries import Delivery
 from store.documents import Invalid
 from store.model import Json
 from store.settings import Settings
+
+_MOST_ANSWERS = 2000  # deliveries wait meanwhile, and the sender asks again for the rest
 
 
 class _Asked(msgspec.Struct):
@@ -26,7 +28,7 @@ def _objection(settings: Settings, address: str) -> str | None:
     if address == "/" or settings.is_reserved(address):
         return f"{address} is reserved on this site"
     for pattern in settings.autopseo.refuse_paths:
-        if fnmatchcase(address, pattern.lower()):
+        if fnmatchcase(address, "/" + fold(pattern).strip("/")):
             return f"the site's owner refuses paths like {pattern}"
     return None
 
@@ -48,6 +50,14 @@ def _find(content: Content, delivery: Delivery) -> tuple[str, Stored | None]:
     return content.place(document, [*known, *content.names_for(document)])
 
 
+def _is_late(message: Message, delivery: Delivery, stored: Stored | None) -> bool:
+    if not stored or not delivery.is_late(stored.record):
+        return False
+    if not message.is_test:
+        message.content.confirm(stored)
+    return True
+
+
 def add(message: Message) -> Json:
     try:
         delivery = _delivery(message)
@@ -60,10 +70,11 @@ def add(message: Message) -> Json:
     if objection := _objection(message.settings, document.address):
         raise Refusal(422, "not_allowed", f"path.path: {objection}")
     name, stored = _find(message.content, delivery)
-    is_late = stored and delivery.is_late(stored.record)
+    is_late = _is_late(message, delivery, stored)
     if not is_late and not message.is_test:
         deliveries.apply(message.content, delivery, name, stored)
-    message.urls = [] if is_late else urls_of(message, document)
+    is_hidden = stored and stored.document.article.local.hidden
+    message.urls = [] if is_late or is_hidden else urls_of(message, document)
     return {"url": message.settings.url(document.address)}
 
 
@@ -72,7 +83,7 @@ def remove(message: Message) -> Json:
     address = delivery.document.address
     name, stored = _find(message.content, delivery)
     message.urls = []
-    if stored and delivery.is_late(stored.record):
+    if _is_late(message, delivery, stored):
         return {}
     if articles := message.content.index.articles_under(address, 5):
         raise Refusal(409, "in_use", *(f"{each} is under {address}" for each in articles))
@@ -87,9 +98,9 @@ def remove(message: Message) -> Json:
 def check(message: Message) -> Json:
     results: list[Json] = []
     settings = message.settings
-    for asked in message.field("paths", list[_Asked]):
+    for asked in message.field("paths", list[_Asked])[:_MOST_ANSWERS]:
         try:
-            address = address_of(asked.path)
+            address = claimed_address(asked.path)
             objection = _objection(settings, address)
         except ValueError as error:
             objection = f"the path {error}"

@@ -43,8 +43,6 @@ def segments_of(path: str) -> list[str]:
     segments = [segment for segment in path.split("/") if segment]
     if "\\" in path or "\0" in path or any(part.strip() in (".", "..") for part in segments):
         raise ValueError("would lead outside the site")
-    if len(segments) > limits.PATH_SEGMENTS:
-        raise ValueError(f"has more than {limits.PATH_SEGMENTS} segments")
     if segments:
         # /about.html asks for the very file that /about has.
         segments[-1] = segments[-1].removesuffix(".html") or segments[-1]
@@ -56,7 +54,17 @@ def address_of(path: str) -> str:
     if _PLAIN.fullmatch(path):
         return path
     address = "/" + "/".join(map(_segment, segments_of(path)))
-    return _shorten(address, _ADDRESS_BYTES)
+    # The hash that ends a shortened address can make its last segment too long.
+    folder, _, last = _shorten(address, _ADDRESS_BYTES).rpartition("/")
+    return f"{folder}/{_shorten(last, _SEGMENT_BYTES)}"
+
+
+def claimed_address(path: str) -> str:
+    """The address of a path that content asks for. Those of its translations may be deeper."""
+    address = address_of(path)
+    if address.count("/") > limits.PATH_SEGMENTS:
+        raise ValueError(f"has more than {limits.PATH_SEGMENTS} segments")
+    return address
 
 
 def _segment(given: str) -> str:

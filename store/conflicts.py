@@ -7,15 +7,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from store import deliveries
+from store import deliveries, sources
 from store.addresses import slugify
 from store.content import Content, Stored
 from store.dates import parse_moment, utc_text
 from store.deliveries import Delivery
-from store.documents import Document, decode_json
+from store.documents import Document, decode_json, read_json
 from store.errors import Problem
 from store.files import decode_text, sync_folder, walk, write_file
+from store.frontmatter import with_our_fields
+from store.markdown import our_fields
+from store.model import Json
 
+_FOLDERS = ("content", "templates", "static")
 _BLOCK_END = re.compile(r"(</(?:p|li|ul|ol|h\d|tr|table|pre|blockquote|div)>)\s*")
 
 
@@ -25,6 +29,7 @@ class Conflict:
     def __init__(self, content: Content, path: Path, onto: str = "") -> None:
         self.content, self.path, self.onto = content, path, onto
         self.data = path.read_bytes()
+        self._lost_article: Json | None = None
         self.delivery = self._as_delivery()
 
     def _as_delivery(self) -> Delivery | None:
@@ -35,16 +40,21 @@ class Conflict:
                     at = utc_text(parse_moment(at))
                     return Delivery.of(str(body.get("id")), at, fields, settings, "article")
                 case {"copy": _, "hookpress": {"deliveredAt": str(at)}} as fields:
+                    read_json(self.path.name, self.data, settings)
+                    self._lost_article = fields
                     return Delivery.of(self.path.name, at, fields, settings, "article")
         return None
 
     def _file(self) -> str:
         """The site's file that this is another version of. Its name here gives the stem alone."""
-        if self.onto:
-            return self.onto
         root, label = self.content.site.root, self.path.stem.rpartition("-")[0]
-        folders = ("content", "templates", "static")
-        names = [name for each in folders for name, _ in walk(root / each, f"{each}/")]
+        if self.onto:
+            name = os.path.relpath((root / self.onto).resolve(), root)
+            if name != "hookpress.toml" and name.split("/")[0] not in _FOLDERS:
+                fix = "give a name from the site's folder, such as content/pages/about.md"
+                raise Problem(self.onto, "is not one of the site's files", fix)
+            return name
+        names = [name for each in _FOLDERS for name, _ in walk(root / each, f"{each}/")]
         found = [
             name
             for name in (*names, "hookpress.toml")
@@ -87,21 +97,37 @@ class Conflict:
         return self.content.load(units[0], bodies=True) if units else None
 
     def take(self) -> str:
-        """Put the waiting text on the site, and the site's into inbox/replaced/. Returns the file."""
+        """Put this text on the site, and the site's into inbox/replaced/. Returns the file."""
         content, delivery = self.content, self.delivery
         if not delivery:
             name = self._file()
             path = content.site.root / name
             content.keep_replaced({name: path.read_bytes()} if path.exists() else {})
-            write_file(path, self.data, durable=True)
+            write_file(path, self._with_bookkeeping_of(name), durable=True)
         else:
             name, stored = deliveries.find(content, delivery)
             if holder := deliveries.holder_of_address(content, delivery, stored):
                 cause = f"its address {delivery.document.address} belongs to {holder}"
                 raise Problem(self.path.name, cause, "free that address first, then take it")
-            deliveries.take(content, delivery, name, stored)
+            if self._lost_article:
+                deliveries.restore(content, self._lost_article, name, stored)
+            else:
+                deliveries.take(content, delivery, name, stored)
         self.dismiss()
         return name
+
+    def _with_bookkeeping_of(self, name: str) -> bytes:
+        """Markdown that was adopted or unpublished while this text waited must stay so."""
+        unit = sources.unit_of(name)
+        with suppress(Problem, ValueError):
+            stored = (
+                self.content.load(unit)
+                if unit.endswith(".md") and sources.is_document(unit)
+                else None
+            )
+            if stored and stored.document.name == name and (id_ := stored.document.article.id):
+                return with_our_fields(self.data, our_fields(id_, stored.record))
+        return self.data
 
     def dismiss(self) -> None:
         """It stays in inbox/settled/, since no text is ever dropped."""

@@ -11,7 +11,7 @@ from store import inbox, limits, sources
 from store.addresses import short_hash, slugify
 from store.documents import Document, Invalid, decode_json, version_of
 from store.errors import Problem
-from store.files import decode_text, remove_file
+from store.files import decode_text, remove_file, sync_folder
 from store.frontmatter import with_our_fields
 from store.index import Index
 from store.markdown import markdown_version, our_fields
@@ -141,8 +141,20 @@ class Content:
             ids = {"id": article_id} if article_id else {}
             return self.save(name, stored.fields | ids, record, stored)
         data = with_our_fields(stored.files[name], our_fields(article_id, record))
+        try:
+            sources.read_document(
+                stored.files | {name: data}, self.site.working_settings(), bodies=False
+            )
+        except Problem:
+            fix = "write one field on each line, with no indent and no braces around them"
+            raise Problem(name, "no line can be added to its front matter", fix) from None
         replace_content(self.site, name, data, stored.files[name])
         return self.changed([name])
+
+    def confirm(self, stored: Stored) -> None:
+        """Before a repeat gets its 2xx: the first attempt may have died just after its rename."""
+        sync_folder((self.site.root / stored.document.name).parent)
+        self.changed(list(stored.files))
 
     def keep_replaced(self, files: dict[str, bytes]) -> None:
         """The site's own text goes to inbox/ before it is replaced, as git may not have it yet."""

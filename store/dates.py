@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 _TIME = re.compile(
-    r"(?:,? |T)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|[+-]\d\d:?\d\d)?$", re.I
+    r"(?:,? |T)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$", re.I
 )
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/ ])(\d{1,2})\2(\d{4})")
 _SPELLINGS = ("%Y %m %d", "%d %m %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
@@ -29,7 +29,9 @@ def _spelled(text: str) -> datetime:
         day = day[: time.start()]
         hour, rest = time[1].split(":", 1)
         hours = int(hour) % 12 + 12 * (time[2].upper() == "PM") if time[2] else int(hour)
-        clock = f"{hours:02}:{rest}{(time[3] or '').upper().replace('UTC', 'Z')}"
+        clock = (
+            f"{hours:02}:{rest}{(time[3] or '').upper().replace('UTC', 'Z').replace('GMT', 'Z')}"
+        )
     # With dots the day always comes first; with slashes or hyphens it depends on the country.
     if numbers := _YEAR_LAST.fullmatch(day):
         first, second = int(numbers[1]), int(numbers[3])

@@ -12,8 +12,8 @@ import msgspec
 
 from store import limits, sources
 from store.content import Content, Stored
-from store.documents import Document, checked, convert, version_of
-from store.model import Article, Bookkeeping, Json, Kind
+from store.documents import Document, Invalid, checked, convert, version_of
+from store.model import Article, Bookkeeping, Cover, Json, Kind
 from store.settings import Settings
 
 _TEXT_FIELDS = ("copy", "translations", "lang", "langs", "category")
@@ -44,7 +44,7 @@ class Delivery:
         removal: bool = False,
     ) -> "Delivery":
         """Raises Invalid."""
-        fields = {key: value for key, value in given.items() if key not in ("local", "hookpress")}
+        fields = _usable(given, removal)
         article = convert(fields, Article)
         article.hookpress = Bookkeeping(unpublished=removal)
         document = checked(".json", kind, article, settings)
@@ -70,6 +70,20 @@ class Delivery:
             record.deliveries = [*tied, self.fingerprint]
             record.delivered_at, record.delivered_rev = self.moment
         return record
+
+
+def _usable(given: Json, removal: bool) -> Json:
+    """A sender's fields, less those that are not its to set, or not worth refusing a text over."""
+    dropped = {"local", "hookpress", *(("copy", "translations") if removal else ())}
+    try:
+        if given.get("cover") is not None:
+            convert(given["cover"], Cover)
+    except Invalid:
+        dropped.add("cover")
+    fields = {key: value for key, value in given.items() if key not in dropped}
+    if isinstance(fields.get("type"), str):
+        fields["type"] = {"key": fields["type"]}
+    return fields
 
 
 def find(content: Content, delivery: Delivery) -> tuple[str, Stored | None]:
@@ -111,6 +125,9 @@ def holder_of_address(content: Content, delivery: Delivery, stored: Stored | Non
     if content.site.working_settings().is_reserved(address):
         return "the `reserved` or `assets` setting"
     own = sources.unit_of(stored.document.name) if stored else None
+    # A 409 is final, so it must not rest on a page that went away a moment ago.
+    for unit in content.index.own_pages_at(address):
+        content.index.refresh(content.index.files_of(unit))
     for unit in content.index.own_pages_at(address):
         if unit != own and not _is_replaced_by(content, unit, stored):
             return unit
@@ -132,48 +149,73 @@ def apply(
 ) -> None:
     """Store a delivery as a live article. With `keep_edit`, the stored text stays."""
     record = delivery.recorded(stored.record if stored else Bookkeeping())
-    fields, address = dict(delivery.fields), delivery.document.address
+    fields, address = delivery.fields, delivery.document.address
     record.first_delivered_at = record.first_delivered_at or delivery.at
-    if not stored or stored.document.address != address or record.unpublished:
+    if (
+        not stored
+        or stored.document.address != address
+        or not record.claimed_at
+        or record.unpublished
+    ):
         record.claimed_at = delivery.at
     record.unpublished, record.redirect_to = False, ""
     if stored:
-        chain = [] if stored.is_edited else record.earlier_versions
-        chain = [*chain, *believed, stored.version] if stored.has_text and not keep_edit else []
-        chain = [version for version in dict.fromkeys(chain) if version != delivery.version]
-        record.earlier_versions = chain[-_KEPT_VERSIONS:]
         record.former_paths = _formers(record, stored.document.address, address)
-    record.version = delivery.version
 
+    # If our reply is lost, the next update is based on what this one was.
+    chain = [*believed, fields.get("basedOn")]
+    if stored and stored.has_text and not keep_edit:
+        chain = [*([] if stored.is_edited else record.earlier_versions), stored.version, *chain]
+    versions = [
+        each for each in chain if type(each) is str and 0 < len(each) <= limits.ID_CHARACTERS
+    ]
+    newest_first = [each for each in dict.fromkeys(reversed(versions)) if each != delivery.version]
+    record.version, record.earlier_versions = delivery.version, newest_first[:_KEPT_VERSIONS][::-1]
+
+    if stored and keep_edit and stored.document.is_markdown:
+        content.mark(stored, stored.document.article.id, record)
+    elif stored and keep_edit:
+        _replace(content, name, _with_text(fields, stored.fields), record, stored)
+    else:
+        _replace(content, name, fields, record, stored)
+
+
+def _replace(
+    content: Content, name: str, fields: Json, record: Bookkeeping, stored: Stored | None
+) -> None:
+    """Put JSON in the place of what is stored. The owner's switches and edits are not lost."""
     if stored and stored.document.is_markdown:
-        if keep_edit:
-            return content.mark(stored, stored.document.article.id, record)
-        record.claimed_at = delivery.at
         local = msgspec.to_builtins(stored.document.article.local)
         local.pop("maintenance", None)  # this update is the answer to it
-        fields |= {"local": local} if local else {}
-    elif stored:
-        if keep_edit:
-            fields = _with_text(fields, stored.fields)
-        elif stored.is_edited and stored.version != delivery.version:
-            content.keep_replaced(stored.files)
-        fields |= {"local": stored.fields["local"]} if "local" in stored.fields else {}
-    content.save(name, fields, record, stored)
-    if stored and stored.document.is_markdown:
+        content.save(name, ({"local": local} if local else {}) | fields, record, stored)
         content.remove(stored)
-    return None
+        return
+    if stored and stored.is_edited and stored.version != version_of(fields):
+        content.keep_replaced(stored.files)
+    switches = {"local": stored.fields["local"]} if stored and "local" in stored.fields else {}
+    content.save(name, switches | fields, record, stored)
 
 
 def take(content: Content, delivery: Delivery, name: str, stored: Stored | None) -> None:
     """Store a delivery that met a conflict, as the owner now asks."""
-    if stored and not stored.document.is_markdown and delivery.is_late(stored.record):
+    if stored and delivery.is_late(stored.record):
         # The sender has moved on, so only the text is taken, as if the owner had typed it.
         content.keep_replaced(stored.files)
-        content.save(name, _with_text(stored.fields, delivery.fields), stored.record, stored)
-        return
-    # The sender heard no new version, so its next update may be based on any of these.
-    believed = [stored.record.version, delivery.fields.get("basedOn")] if stored else []
-    apply(content, delivery, name, stored, believed=[v for v in believed if v and type(v) is str])
+        fields = _with_text(stored.fields or delivery.fields, delivery.fields)
+        _replace(content, name, fields, stored.record, stored)
+    else:
+        # The sender heard no new version, so its next update may be based on the last.
+        apply(content, delivery, name, stored, believed=[stored.record.version] if stored else [])
+
+
+def restore(content: Content, fields: Json, name: str, stored: Stored | None) -> None:
+    """Bring back an article's file that lost a git merge. What the sender did since then stays."""
+    record = convert(fields, Article).hookpress
+    if stored:
+        content.keep_replaced(stored.files)
+        if stored.record.delivered_at > record.delivered_at:
+            record = stored.record
+    _replace(content, name, fields, record, stored)
 
 
 def _with_text(fields: Json, source: Json) -> Json:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,7 +13,7 @@ from store import addresses, limits
 from store.dates import parse_moment
 from store.errors import Problem
 from store.files import decode_text
-from store.model import FORMAT, Article, Copy, Json, Kind, Type, Value
+from store.model import FORMAT, Article, Copy, Json, Kind, Local, Type, Value
 from store.settings import Settings
 
 T = TypeVar("T")
@@ -120,6 +121,8 @@ def read_json(name: str, data: bytes, settings: Settings) -> Document:
             _refuse_newer(name, fields)
             article = convert(fields, Article)
         _refuse_newer(name, {"hookpress": {"format": article.hookpress.format}})
+        if b'"local"' in data:
+            _refuse_mistyped_switch(decode_json(decode_text(data, name)).get("local") or {})
         kind: Kind = "value" if name.startswith("content/paths/") else "article"
         return checked(name, kind, article, settings)
     except ValueError as error:
@@ -131,6 +134,13 @@ def _refuse_newer(name: str, fields: Any) -> None:
         case {"hookpress": {"format": int(version)}} if version > FORMAT:
             cause = f"is in format {version}, and this hookpress reads formats up to {FORMAT}"
             raise Problem(name, cause, "upgrade hookpress; the file was left as it is")
+
+
+def _refuse_mistyped_switch(local: Json) -> None:
+    """Other keys are the owner's to use, but "hiden" must not leave a page up in silence."""
+    for key in sorted(local.keys() - Local.__struct_fields__):
+        if close := get_close_matches(key.lower(), Local.__struct_fields__, n=1, cutoff=0.85):
+            raise Invalid(f"local.{key}", f'is no switch; did you mean "{close[0]}"?')
 
 
 def checked(name: str, kind: Kind, article: Article, settings: Settings) -> Document:
@@ -148,7 +158,7 @@ def checked(name: str, kind: Kind, article: Article, settings: Settings) -> Docu
 
     if not article.path and article.slug:
         article.path = addresses.join(article.type.path or f"/{article.type.key}", article.slug)
-    document.address = parsed("path", addresses.address_of, article.path)
+    document.address = parsed("path", addresses.claimed_address, article.path)
     if document.address == "/" and kind != "page":
         raise Invalid("path", "is missing, or names the home page")
     if kind != "page":
@@ -175,7 +185,7 @@ def checked(name: str, kind: Kind, article: Article, settings: Settings) -> Docu
     article.date_modified = parsed("dateModified", _iso_date, article.date_modified)
     article.category = " ".join(article.category.split())
     for alias in article.local.aliases:
-        parsed("aliases", addresses.address_of, alias)
+        parsed("aliases", addresses.claimed_address, alias)
     for former in article.hookpress.former_paths:
         parsed("hookpress.formerPaths", addresses.address_of, former)
     return document
@@ -204,7 +214,7 @@ def _full_type(given: Type, address: str, settings: Settings) -> Type:
     chosen = settings.types.get(key)
     path = path or (chosen and chosen.path) or f"/{addresses.slugify(key) or folder}"
     name = (chosen and chosen.name) or given.name.strip() or title_from(key)
-    return Type(key, name, parsed("type.path", addresses.address_of, path))
+    return Type(key, name, parsed("type.path", addresses.claimed_address, path))
 
 
 def title_from(slug: str) -> str:

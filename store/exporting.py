@@ -6,12 +6,14 @@ from urllib.parse import unquote
 
 import msgspec
 
+from store import limits
 from store.addresses import short_hash, slugify
 from store.documents import Document
 from store.model import Copy, Json, Section
 from store.settings import Settings
 
 _SLUG_CHARACTERS = 200
+_PATH_CHARACTERS = limits.PATH_CHARACTERS - _SLUG_CHARACTERS
 
 
 def _is_slug(segment: str) -> bool:
@@ -23,7 +25,10 @@ def _is_slug(segment: str) -> bool:
 def exported_path(document: Document) -> tuple[str, str]:
     """(path, slug). The sender takes only letters, digits and hyphens in a slug."""
     # The sender knows a delivered article by the path that it gave, even if we altered that.
-    path = document.address if document.is_markdown else unquote(document.article.path)
+    path = unquote(document.article.path)
+    # A re-read brings this path back, so it must be one that can be read a second time.
+    if document.is_markdown or "%" in path or "://" in path or len(path) > _PATH_CHARACTERS:
+        path = document.address
     *folders, last = path.strip().strip("/").split("/")
     if not _is_slug(last) or len(last) > _SLUG_CHARACTERS:
         words = slugify(last).replace("_", "-")[:_SLUG_CHARACTERS]

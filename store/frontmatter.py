@@ -15,6 +15,7 @@ _BLOCK = re.compile(
     r"[ \t]*(?:\n|\Z)"
 )
 _OPENING = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n\s*[\w-]+\s*[:=]")
+_JSON_OPENING = re.compile(r'\s*\{\s*"[\w-]+"\s*:')
 _OUR_LINE = re.compile(r"^autopseo_\w+[ \t]*[:=].*\n", re.M)
 _MAX_CHARACTERS = 100_000
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True}
@@ -32,6 +33,9 @@ class FrontMatter:
         block = _BLOCK.match(text)
         if not block and (opening := _OPENING.match(text)):
             raise ValueError(f'the front matter has no closing "{opening[1]}" line')
+        if _JSON_OPENING.match(text):
+            # Read as text, a draft would be published.
+            raise ValueError('the front matter is JSON; write it as YAML, between "---" lines')
         self.body = text[block.end() :] if block else text
         fields = _parse(block) if block else {}
         self._fields = {_spelled(key): value for key, value in fields.items()}

@@ -15,6 +15,7 @@ from store.settings import Settings
 from store.sources import split_markdown_name
 
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)-(.+)")
+_JEKYLL_FOLDERS = ("_posts", "_drafts")
 _DESCRIPTION_CHARACTERS = 160
 _FIX = "correct that part of the file"
 
@@ -90,7 +91,8 @@ def _front_matter(name: str, data: bytes) -> FrontMatter:
 
 
 def _is_draft(front: FrontMatter) -> bool:
-    return front.flag("draft") or not front.flag("published", True)
+    is_marked = any(front.flag(key) for key in ("draft", "hidden", "headless"))
+    return is_marked or not front.flag("published", True)
 
 
 def _is_introduction(name: str) -> bool:
@@ -101,7 +103,8 @@ def _is_introduction(name: str) -> bool:
 
 def _place(name: str) -> list[str]:
     """The folders and name of a file below articles/ or pages/. An index is its folder's page."""
-    parts = split_markdown_name(name)[0].split("/")[2:]
+    *folders, last = split_markdown_name(name)[0].split("/")[2:]
+    parts = [*(folder for folder in folders if folder not in _JEKYLL_FOLDERS), last]
     return parts[:-1] if parts[-1].lower() in ("index", "_index") else parts
 
 
@@ -142,7 +145,7 @@ def _article(name: str, kind: Kind, front: FrontMatter, settings: Settings) -> A
             cover=front.text("cover", "cover.image", "image", "image.path", "images"),
             aliases=front.texts("aliases", "redirect_from"),
             noindex=front.flag("noindex"),
-            hidden=_is_draft(front) or front.flag("hidden"),
+            hidden=_is_draft(front) or "/_drafts/" in name,
             frozen=front.flag("frozen"),
             adopt=front.flag("adopt", True),
             maintenance=Maintenance(task, front.text("maintenance.reason")) if task else None,

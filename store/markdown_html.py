@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.parser_inline import ParserInline
 from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from store.addresses import anchor_of
@@ -60,7 +61,7 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt()
     parser.inline = _CjkInline()
     parser.configure("commonmark", {"highlight": _highlight, "maxNesting": 100})
-    return parser.enable(["table", "strikethrough"]).use(footnote_plugin)
+    return parser.enable(["table", "strikethrough"]).use(footnote_plugin).use(deflist_plugin)
 
 
 def _plain(inline: Token) -> str:
@@ -94,12 +95,27 @@ def render(text: str) -> Rendered:
                     h1 = heading
                 else:
                     parts.append((Section(heading, anchor=anchor), []))
+                if extras := _extras(tokens[position + 1]):
+                    html = parser.renderer.render(extras, parser.options, environment)
+                    parts[-1][1].append(Token("html_block", "", 0, content=f"<p>{html}</p>\n"))
         if position >= skip_until:
             parts[-1][1].append(token)
     for section, body in parts:
         section.body_html = parser.renderer.render(body, parser.options, environment)
     sections = [section for section, body in parts if body or section.heading]
     return Rendered(h1, first_paragraph, sections)
+
+
+def _extras(inline: Token) -> list[Token]:
+    """A section's heading is plain text, so its links, images and footnotes move below it."""
+    kept, in_link = [], False
+    for child in inline.children or []:
+        in_link |= child.type == "link_open"
+        is_img = child.type == "html_inline" and child.content.lower().startswith("<img")
+        if in_link or is_img or child.type in ("image", "footnote_ref"):
+            kept.append(child)
+        in_link &= child.type != "link_close"
+    return [Token("inline", "", 0, children=kept)] if kept else []
 
 
 def _heading(inline: Token, anchors: dict[str, int]) -> tuple[str, str]:

@@ -15,6 +15,8 @@ from store.files import decode_text
 
 FILE = "hookpress.toml"
 HOSTS = ("cloudflare", "netlify", "vercel", "github", "s3", "nginx", "caddy")
+# What Hugo and Jekyll call some of the settings.
+_OTHERS_NAMES = {"title": "name", "url": "base_url", "lang": "language", "languagecode": "language"}
 
 
 class MenuItem(Struct):
@@ -178,14 +180,24 @@ def _spell_keys(value: Any, shape: Any, where: str) -> Any:
     for key, item in value.items():
         match = known.get(re.sub("[-_ ]", "", key.lower()).replace("colour", "color"))
         if not match:
-            fix = suggestion(key, shape.__struct_fields__)
-            if where and key in Settings.__struct_fields__:
-                fix = "move the line above the first [heading] in the file"
-            raise Problem(FILE, f'there is no setting "{where}{key}"', fix)
+            raise Problem(FILE, f'there is no setting "{where}{key}"', _advice(key, shape))
         if match.name in spelled:
             raise Problem(FILE, f'"{where}{match.name}" is set twice', "remove one of the lines")
         spelled[match.name] = _spell_keys(item, match.type, f"{where}{match.name}.")
     return spelled
+
+
+def _advice(key: str, shape: type[Struct]) -> str:
+    key = _OTHERS_NAMES.get(key.lower(), key.lower())
+    if "secret" in key:
+        return "secrets go into .env, which is never committed"
+    if key not in shape.__struct_fields__:
+        if key in Settings.__struct_fields__:
+            return "move the line above the first [heading] in the file"
+        for table in (AutoPSEO, Publish, Git):
+            if key in table.__struct_fields__:
+                return f"move the line below [{table.__name__.lower()}]"
+    return suggestion(key, shape.__struct_fields__)
 
 
 def parse_settings(data: bytes) -> Settings:
