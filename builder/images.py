@@ -44,7 +44,9 @@ def _opened(site: Site, name: str) -> Iterator["Image"]:
         yield image
     except Image.DecompressionBombError:
         raise Problem(name, too_large, "make the image smaller") from None
-    except (OSError, ValueError, SyntaxError):
+    except Problem:
+        raise
+    except Exception:  # Pillow's decoders and its EXIF reader raise many kinds
         raise Problem(name, "cannot be read as an image", "save it as JPEG, PNG or WebP") from None
 
 
@@ -67,7 +69,8 @@ def copies(site: Site, name: str, digest: str) -> list[Copy]:
     with _opened(site, name) as image:
         made = list(_resized(_upright_srgb(image)))
     data = msgspec.msgpack.encode(made)
-    write_file(path, zlib.crc32(data).to_bytes(4) + data)
+    with suppress(OSError):  # a cache that cannot be written costs time, not the page
+        write_file(path, zlib.crc32(data).to_bytes(4) + data)
     return made
 
 

@@ -32,6 +32,16 @@ def _locale(code: str) -> "Locale | None":
     return None
 
 
+def _with_territory(locale: "Locale") -> str:
+    """As Open Graph wants it: ja_JP for ja."""
+    from babel.core import get_global, parse_locale
+
+    likely = get_global("likely_subtags")
+    fullest = likely.get(str(locale)) or likely.get(locale.language, locale.language)
+    territory = locale.territory or parse_locale(fullest)[1]
+    return f"{locale.language}_{territory}" if territory else locale.language
+
+
 class Language:
     def __init__(self, code: str, settings: Settings, files: Mapping[str, str]) -> None:
         from babel import Locale
@@ -42,12 +52,15 @@ class Language:
         self.name = name[:1].upper() + name[1:]
         self.dir = locale.text_direction if locale else "ltr"
         self._locale = locale or Locale("en")
+        self.locale = _with_territory(self._locale) if locale else code.replace("-", "_")
         self.day = lru_cache(maxsize=4096)(self._day)
         self.period = lru_cache(maxsize=4096)(self._period)
 
         # From the general to the particular: zh, then zh-Hant, then zh-TW.
         base = code.partition("-")[0]
         codes = [base, f"{base}-{locale.script}" if locale else base, code]
+        if base == "no":  # Norwegian, as most sites label Bokmål
+            codes.insert(0, "nb")
         self.strings = Strings()
         for file in dict.fromkeys(f"strings/{each}.toml" for each in codes):
             try:

@@ -36,6 +36,9 @@ _CLASS = re.compile(r"(?<!\S)(?:hl-\w+|language-[\w+#-]+|footnote[\w-]*)(?!\S)")
 _IGNORED_IN_URLS = re.compile("[\x00-\x20]+")
 _SCHEME = re.compile("([a-zA-Z][a-zA-Z0-9+.-]*):")
 _INLINE_IMAGE = re.compile("data:image/(png|jpeg|gif|webp|avif);base64,[A-Za-z0-9+/=]+")
+# A URL may hold commas, so only one at its end, or after its width, starts the next candidate.
+_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|([^,]*))")
+_TAG = re.compile(r'<(\w+)((?: [\w-]+="[^"]*")*)>')
 _WEB_URL = re.compile(r"https?://[^\s/]|/(?![/\\])", re.I)
 
 
@@ -49,6 +52,13 @@ def web_url(url: str) -> str:
     """A URL field, if it is safe to link to; else ""."""
     url = url.strip()
     return url.replace(" ", "%20") if _WEB_URL.match(url) else ""
+
+
+def _with_alt(tag: re.Match[str]) -> str:
+    """With no `alt` at all, a screen reader spells out an image's file name."""
+    if tag[1] != "img" or any(each == " alt=" for each in tag[2].split('"')[::2]):
+        return tag[0]
+    return f'<img{tag[2]} alt="">'
 
 
 class Sanitiser:
@@ -71,15 +81,14 @@ class Sanitiser:
         cleaned = self._cleaner.clean(html)
         if self._failure:
             raise self._failure
-        return cleaned
+        return _TAG.sub(_with_alt, cleaned) if "<img" in cleaned else cleaned
 
     def _attribute(self, tag: str, name: str, value: str) -> str | None:
         if name in ("href", "src", "poster", "cite"):
             return value if tag == "img" and _INLINE_IMAGE.fullmatch(value) else self._url(value)
         if name == "srcset":
-            candidates = (each.split() for each in value.split(",") if each.strip())
-            kept = ([url, *rest] for given, *rest in candidates if (url := self._url(given)))
-            return ", ".join(map(" ".join, kept)) or None
+            found = ((self._url(url.rstrip(",")), size) for url, size in _CANDIDATE.findall(value))
+            return ", ".join(url + size.rstrip() for url, size in found if url) or None
         if name == "class":
             return " ".join(_CLASS.findall(value)) or None
         if name in ("id", "name") and value.startswith("hp-"):

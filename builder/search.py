@@ -1,26 +1,56 @@
 """The search index. Pagefind can only make it whole, so it is made apart from deliveries."""
 
+import hashlib
 import subprocess
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from os import stat_result
 from pathlib import Path
 
 from builder.layout import Layout
 from builder.output import Output
 from store.errors import Problem
-from store.files import remove_file, walk
+from store.files import remove_file, stamp, walk, write_file
 from store.site import Site
 
 
 def update_search(site: Site) -> None:
-    settings = site.settings()
+    """Does nothing if the pages, the index and Pagefind are as the last run left them."""
+    program, folder = _pagefind(), Layout(site.settings()).search_folder
+    record = site.cache / "search"
+    with site.lock("search"):
+        # Taken first, so that a page which changes during the run calls for another.
+        pages = (each for each in walk(site.public) if each[0].endswith(".html"))
+        inputs = _fingerprint([(folder, program.stat()), *pages])
+        with suppress(OSError):
+            if record.read_bytes() == inputs + _fingerprint(walk(site.public / folder)):
+                return
+        _index(site, program, folder)
+        write_file(record, inputs + _fingerprint(walk(site.public / folder)))
+
+
+def _pagefind() -> Path:
     try:
         from pagefind.service import get_executable
+
+        program = get_executable()
     except ImportError:
+        program = None
+    if not program:
         fix = 'install hookpress with its "search" extra, or set search = false'
-        raise Problem("hookpress.toml", "search is on, but Pagefind is missing", fix) from None
-    folder = Layout(settings).search_folder
-    with site.lock("search"), tempfile.TemporaryDirectory() as scratch:
-        command = [str(get_executable()), "--site", str(site.public), "--output-path", scratch]
+        raise Problem("hookpress.toml", "search is on, but Pagefind is missing", fix)
+    return program
+
+
+def _fingerprint(files: Iterable[tuple[str, stat_result]]) -> bytes:
+    lines = sorted(f"{name} {stamp(status)}" for name, status in files)
+    return hashlib.sha256(ascii(lines).encode()).digest()
+
+
+def _index(site: Site, program: Path, folder: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [str(program), "--site", str(site.public), "--output-path", scratch]
         done = subprocess.run(
             command, capture_output=True, text=True, errors="replace", cwd=scratch
         )

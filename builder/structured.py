@@ -42,13 +42,14 @@ def json_ld(page: Page, settings: Settings) -> Markup:
         if page.modified:
             main["dateModified"] = page.modified.iso
     elif page.entity:
-        main["about"] = {
+        thing = {
             "@type": "Thing",
             "name": page.h1,
             "description": page.lead,
             "alternateName": page.entity.aliases,
             "sameAs": [link.href for link in page.entity.links],
         }
+        main["about"] = {key: value for key, value in thing.items() if value}
     if page.crumbs:
         steps = [(crumb.name, settings.origin + crumb.href) for crumb in page.crumbs]
         items = [

@@ -80,7 +80,8 @@ class Preview:
             # Read before the page, so that a build in between causes a reload.
             state, problems = self._state, self._problems
         response = self._files.respond(request)
-        if response.mimetype == "text/html" or response.status_code == 404:
+        is_page = response.mimetype == "text/html" and not response.direct_passthrough
+        if is_page or response.status_code == 404:
             banner = _BANNER % html.escape("\n\n".join(problems)) if problems else ""
             script = _SCRIPT % (_STATE_PATH, state, state)
             response.set_data(response.get_data() + (banner + script).encode())

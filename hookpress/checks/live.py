@@ -20,7 +20,9 @@ _CONNECTIONS = 4
 _MOST_ERRORS = 50
 _BODY_BYTES = 5_000_000
 # Hosts add scripts and rewrite mail addresses, so whole pages cannot be compared.
-_MARKS = re.compile(rb'<title>[^<]*|<link rel="canonical"[^>]*|<link rel="stylesheet"[^>]*')
+_MARKS = re.compile(
+    rb'<title>[^<]*|<(?:link rel="(?:canonical|stylesheet)"|meta name="robots")[^>]*'
+)
 _PUBLISH = "run `hookpress publish`, and see the recipe for your host in docs/hosts.md"
 
 
@@ -81,7 +83,12 @@ class _LiveSite:
 def check_live(site: Site, findings: Findings, progress: Progress) -> None:
     live, settings = _LiveSite(site), site.settings()
     missing = settings.url("/" + Layout(settings).root_file("hookpress-checks-for-a-404"))
-    if (status := live.get(missing)[0].status) not in (404, 410):
+    try:
+        status = live.get(missing)[0].status
+    except Problem as silence:
+        findings.errors.append(Problem(settings.base_url, silence.cause, silence.fix))
+        return
+    if status not in (404, 410):
         cause = f"answers {status}, though there is no such page"
         findings.errors.append(Problem(missing, cause, "have the host answer 404, with 404.html"))
     if settings.staging:

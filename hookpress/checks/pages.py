@@ -23,7 +23,7 @@ from store.site import Site
 _LINK = re.compile(
     r"""<(?:a|img|link|script|source)\s(?:[^>]*?\s)??(?:href|src)=("[^"]*"|'[^']*')"""
 )
-_ANCHOR = re.compile(r"""\s(?:id|name)=["']([^"']*)""")
+_ANCHOR = re.compile(r"""<(?:\w+\s(?:[^<>]*?\s)??id|a\s(?:[^<>]*?\s)??name)=["']([^"']*)""")
 _TITLE = re.compile(r"<title>([^<]*)")
 _DESCRIPTION = re.compile(r'<meta name="description" content="([^"]*)')
 _LANGUAGE = re.compile(r'<html lang="([^"]*)')
@@ -122,7 +122,7 @@ def check_pages(
                 if links.fault(link):
                     broken[link].append(page.file)
             entry = entries.get(page.file)
-            if not page.is_indexed or (entry and entry.kind == "static"):
+            if not page.is_indexed or (entry and (entry.kind == "static" or entry.noindex)):
                 continue
             where, address = source(page.file), address_of_file(page.file)
             if not page.title:

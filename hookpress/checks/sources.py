@@ -15,27 +15,31 @@ from store.files import walk
 from store.site import Site
 from store.topics import read_topics
 
-_DEAD_REDIRECTS = """
-SELECT source, unit, target, max(rank) FROM redirects WHERE substr(source, 2) || '.html' NOT IN
-    (SELECT file FROM outputs WHERE stamp IS NOT NULL) AND source != '/'
-GROUP BY source"""
+_REDIRECTS = """
+SELECT source, unit, target, max(rank),
+    substr(source, 2) || '.html' IN (SELECT file FROM outputs WHERE stamp IS NOT NULL)
+FROM redirects WHERE source != '/' GROUP BY source"""
 
 
 def check_sources(site: Site, findings: Findings) -> dict[str, Entry]:
-    """Returns the entry behind each page's file in public/."""
+    """Returns the entry behind each page or redirect in public/."""
     with site.lock("build"), closing(connect(site.cache / "build.db")) as db:
         rows = db.execute("SELECT entry FROM pages ORDER BY address, rank")
         entries = {file_of(entry.address): entry for entry in (decode_entry(e) for (e,) in rows)}
-        for source, unit, target, _ in db.execute(_DEAD_REDIRECTS):
-            cause = f"the redirect from {source} to {target} runs in a loop, or is no web address"
-            fix = "correct hookpress.redirectTo in this file"
-            findings.errors.append(Problem(unit, cause, fix))
+        for source, unit, target, _, is_written in db.execute(_REDIRECTS):
+            entries.setdefault(file_of(source), Entry(source, unit, "static"))
+            if not is_written:
+                cause = f"the redirect from {source} to {target} runs in a loop, or is no URL"
+                fix = "correct hookpress.redirectTo in this file"
+                findings.errors.append(Problem(unit, cause, fix))
         catalog = Catalog(db)
         originals = [entry for entry in entries.values() if entry.address == entry.original]
         for entry in originals:
             if entry.kind == "article" and catalog.list_at(entry.address):
                 cause = f"shares its page at {entry.address} with a list of articles"
                 findings.warnings.append(Problem(entry.unit, cause, "give it another path"))
+        digests = {name: catalog.digest(name) for entry in originals for name in entry.covers}
+    _check_covers(site, originals, digests, findings)
 
     content = Content(site)
     with site.write_lock():
@@ -53,27 +57,28 @@ def check_sources(site: Site, findings: Findings) -> dict[str, Entry]:
             holder = entries[file].unit if file in entries else "hookpress itself"
             cause = f"{path} clashes with public/{file}, made by {holder}, so it is at {address}"
             findings.warnings.append(Problem(unit, cause, "give it another path in AutoPSEO"))
-    for entry in originals:
-        _check_entry(site, entry, findings)
+    for entry in originals if site.settings().mounted else ():
+        if entry.kind == "article" and not is_under(entry.address, entry.type_path):
+            cause = f"{entry.address} is outside its type's path, {entry.type_path}"
+            findings.warnings.append(Problem(entry.unit, cause, "route that path to hookpress too"))
     _check_folder(site, findings)
     return entries
 
 
-def _check_entry(site: Site, entry: Entry, findings: Findings) -> None:
-    found = next((name for name in entry.covers if (site.root / name).is_file()), None)
-    if entry.covers and not found:
-        fix = "put the image there; `hookpress serve` fetches delivered covers by itself"
-        cause = f"its cover {entry.covers[0]} is missing"
-        findings.warnings.append(Problem(entry.unit, cause, fix))
-    elif found:
+def _check_covers(
+    site: Site, entries: list[Entry], digests: dict[str, str | None], findings: Findings
+) -> None:
+    for entry in entries:
+        if entry.covers and not any(digests[name] for name in entry.covers):
+            fix = "put the image there; `hookpress serve` fetches delivered covers by itself"
+            cause = f"its cover {entry.covers[0]} is missing"
+            findings.warnings.append(Problem(entry.unit, cause, fix))
+    for name, digest in digests.items():
         try:
-            images.dimensions(site, found)
+            if digest:
+                images.copies(site, name, digest)  # a cut-off file fails only when it is decoded
         except Problem as problem:
             findings.warnings.append(problem)
-    is_outside = entry.kind == "article" and not is_under(entry.address, entry.type_path)
-    if is_outside and site.settings().mounted:
-        cause = f"{entry.address} is outside its type's path, {entry.type_path}"
-        findings.warnings.append(Problem(entry.unit, cause, "route that path to hookpress too"))
 
 
 def _check_folder(site: Site, findings: Findings) -> None:
