@@ -40,6 +40,8 @@ PIECES = [
 # Written apart from the sanitiser's own lists, so that a slip there shows here.
 INERT_TAGS = {"a", "img", "details", "q", "video", "source", "p", "table", "tbody", "tr", "td"}
 INERT_ATTRIBUTES = ["href", "src", "srcset", "alt", "title", "lang", "open", "loading", "tabindex"]
+# No letters, which could spell a harmless tag that is not in the list above.
+NOISE = st.text(st.characters(exclude_categories=["L", "Cs"]), max_size=3)
 
 
 def clean(html):
@@ -55,7 +57,7 @@ def elements(html):
     ]
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=4, max_size=25))
+@given(st.lists(st.sampled_from(PIECES) | NOISE, min_size=4, max_size=25))
 @example([piece for piece in PIECES if "javascript" in piece.lower() or "title" in piece])
 def test_bleach_finds_nothing_more_to_remove(pieces):
     cleaned = clean("".join(pieces))
