@@ -1,11 +1,12 @@
 """What the tests of faults share."""
 
 import json
+import resource
 import socket
 import subprocess
 from contextlib import closing
 
-from support import ENVIRONMENT, SiteFolder, body, eventually
+from support import ENVIRONMENT, SiteFolder, body, eventually, missing
 
 TEA = "content/articles/answers/tea.json"
 
@@ -63,6 +64,15 @@ def add_remote(site):
     git(around, "clone", "remote.git", "editor")
     site.configure("[git]\nfetch_interval = 0.3\n")
     return SiteFolder(around / "editor")
+
+
+def cap(server):
+    """The system ends this server after 30 s of CPU time, and gives it 1 GiB of data at most."""
+    if not hasattr(resource, "prlimit"):
+        missing("Linux's prlimit")
+    resource.prlimit(server.process.pid, resource.RLIMIT_CPU, (30, 30))
+    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+    return server
 
 
 def connect(server):

@@ -121,6 +121,19 @@ def test_another_programs_git_lock_is_waited_for(site, server):
     all_is_well(site)
 
 
+def test_a_stuck_process_costs_a_retry_and_no_ping(site, server):
+    from store.site import Site
+
+    tea, other = article(), Site(site.root)
+    with other.write_lock(), ThreadPoolExecutor(8) as pool:
+        waiting = [pool.submit(server.post, tea) for _ in range(8)]
+        ping(server)
+        assert {each.result().status for each in waiting} == {503}
+    named(site, ".locks/write", "retry")
+    server.deliver(tea)
+    all_is_well(site)
+
+
 def test_a_failing_publish_target(site, serve, tmp_path):
     blocker, target = site.write("../host", "a file, not a folder"), tmp_path / "host/www"
     site.configure(f'[publish]\nto = "{target}"\ninterval = 0\n')

@@ -164,5 +164,7 @@ def test_front_matter_is_read_or_named_as_broken(lines, style):
         assert problem.where == name
         return
     assert ".." not in document.address.split("/")
+    if b"autopseo_" in data:
+        return  # such lines are ours, and adoption replaces them
     adopted = FrontMatter(with_our_fields(data, {"id": 'a"\n'}).decode())
     assert (adopted.text("autopseo_id"), adopted.body) == ('a"', "Text")

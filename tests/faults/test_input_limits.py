@@ -1,13 +1,12 @@
 """Past a limit the refusal is clear and cheap; at it, the article is taken."""
 
 import json
-import resource
 from itertools import islice, product
 from string import ascii_lowercase
 
 import pytest
-from faults_support import exchange, ping, shows
-from support import ENDPOINT, article, missing, sample
+from faults_support import cap, exchange, ping, shows
+from support import ENDPOINT, article, sample
 
 from store import limits
 
@@ -27,12 +26,7 @@ def _sections(count):
 
 @pytest.fixture
 def capped(server):
-    """The system ends this server after 30 s of CPU time, and gives it 1 GiB of data at most."""
-    if not hasattr(resource, "prlimit"):
-        missing("Linux's prlimit")
-    resource.prlimit(server.process.pid, resource.RLIMIT_CPU, (30, 30))
-    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-    return server
+    return cap(server)
 
 
 def test_past_each_limit_the_refusal_names_it(site, capped):
