@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from store import addresses, limits
 from store.dates import parse_moment
 from store.errors import Problem
 from store.files import decode_text
+from store.html_limits import check_html
 from store.model import FORMAT, Article, Copy, Json, Kind, Local, Type, Value
 from store.settings import Settings
 
@@ -20,11 +20,6 @@ T = TypeVar("T")
 
 _decode_article = msgspec.json.Decoder(Article).decode
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.I)
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
-_NEVER_NESTS = re.compile(
-    "area|base|br|col|d[dt]|embed|hr|img|input|li|link|meta|option|p|r[pt]|source|t[dhr]|tbody"
-    "|tfoot|thead|track|wbr"
-)
 
 
 class Invalid(ValueError):
@@ -239,24 +234,4 @@ def _check_copy(field: str, copy: Copy, fallback_title: str) -> None:
     for number, section in enumerate(copy.sections):
         # A short text cannot pass the limits, and most are short.
         if len(section.body_html) > 3 * limits.HTML_DEPTH:
-            parsed(f"{field}.sections[{number}].bodyHtml", _check_html, section.body_html)
-
-
-def _check_html(html: str) -> None:
-    """An HTML parser's time grows with the square of the depth, and of a tag's attributes."""
-    if html.count("<") <= limits.HTML_DEPTH and len(html) < 20 * limits.LIST_ITEMS:
-        return
-    open_tags: Counter[str] = Counter()
-    depth = 0
-    for closing, name, attributes in _TAG.findall(html.lower()):
-        if len(attributes) > limits.LIST_ITEMS:
-            names = re.sub("\"[^\"]*\"|'[^']*'", " ", attributes).replace("/", " ").split()
-            if len(names) > limits.LIST_ITEMS:
-                raise ValueError(f"has a tag with more than {limits.LIST_ITEMS} attributes")
-        if _NEVER_NESTS.fullmatch(name) or (closing and not open_tags[name]):
-            continue
-        step = -1 if closing else 1
-        open_tags[name] += step
-        depth += step
-        if depth > limits.HTML_DEPTH:
-            raise ValueError(f"has HTML nested more than {limits.HTML_DEPTH} deep")
+            parsed(f"{field}.sections[{number}].bodyHtml", check_html, section.body_html)

@@ -78,6 +78,11 @@ def render(text: str) -> Rendered:
     parser = _parser()
     environment: dict[str, Any] = {}
     tokens = parser.parse(text, environment)
+    # A reference's address is written out again at each use.
+    children = (child for token in tokens for child in token.children or [])
+    written = sum(len(str(value)) for child in children for value in child.attrs.values())
+    if written > 20 * len(text) + 100_000:
+        raise ValueError("uses a long reference link too many times")
     h1 = first_paragraph = ""
     parts: list[tuple[Section, list[Token]]] = [(Section(), [])]
     anchors: dict[str, int] = {}
