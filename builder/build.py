@@ -145,14 +145,12 @@ class _Run:
         changes = sources.note_changes(self.db, self.site, ("content", "static"), changed)
         if changed is None:
             changes |= {unit: sources.files_of(self.db, unit) for unit in sorted(broken)}
-        tasks = [
-            (unit, names, None if unit in broken else self.catalog.digest(unit))
-            for unit, names in changes.items()
-        ]
+        digests = self.catalog.digests(unit for unit in changes if unit not in broken)
+        tasks = [(unit, names, digests.get(unit)) for unit, names in changes.items()]
         markdown = sum(unit.endswith(".md") for unit in changes)
         workers = workers_for(len(tasks) + _PAGES_PER_MARKDOWN_FILE * markdown)
         read = partial(reading.read_units, str(self.site.root), self.layout.settings)
-        for batch in map_batches(read, tasks, workers, "Reading", self.progress):
+        for batch in map_batches(read, tasks, workers, "Reading", self.progress, self.theme.warm):
             self.plan.apply(reading.decode_units(batch))
         return sum(not unit.endswith((".json", ".md")) for unit in changes)
 

@@ -55,6 +55,7 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     address: str
     unit: str
     kind: Literal["article", "page", "value", "static"]
+    href: str = ""
     digest: str = ""
     lang: str = ""
     original: str = ""
@@ -94,9 +95,9 @@ class Part(msgspec.Struct, frozen=True, gc=False, order=True):
 
     list: str
     period: str
-    """A month or, where the month is too full, a day."""
+    """A month or, where that is too full, a third of one or a day."""
     number: int
-    """Counted from the oldest. 0 is a full month's index of its days."""
+    """Counted from the oldest. 0 is a full month's index of its parts."""
     file: str
 
 
@@ -104,12 +105,16 @@ encode = msgspec.msgpack.Encoder().encode
 decode_entry = msgspec.msgpack.Decoder(Entry).decode
 decode_list = msgspec.msgpack.Decoder(ListInfo).decode
 
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""With as_json(), a test for any number of values at once."""
 _ENTRIES = "SELECT entry FROM members JOIN pages ON pages.id = members.page WHERE list = ?"
+_SIDE = "SELECT sort, entry FROM members JOIN pages ON pages.id = page WHERE list = ?1 AND sort"
+_NEIGHBOURS = f"""SELECT * FROM ({_SIDE} > ?2 ORDER BY sort LIMIT ?3)
+    UNION ALL SELECT * FROM ({_SIDE} < ?2 ORDER BY sort DESC LIMIT ?3)"""
 _IN_PART = "AND sort >= ? AND sort < ? ORDER BY sort LIMIT ? OFFSET ?"
 
 
 def as_json(values: Iterable[str]) -> str:
-    """For `IN (SELECT value FROM json_each(?))`, which takes any number of values at once."""
     return msgspec.json.encode(list(values)).decode()
 
 
@@ -125,6 +130,20 @@ class Catalog:
         query = "SELECT entry FROM pages WHERE address = ? ORDER BY rank DESC LIMIT 1"
         row = self.db.execute(query, (address,)).fetchone()
         return decode_entry(row[0]) if row else None
+
+    def holders(self, addresses: Iterable[str]) -> dict[str, tuple[int, Entry]]:
+        """The page id and entry of the holder of each address that has one."""
+        query = f"SELECT address, id, entry FROM pages WHERE address {AMONG} ORDER BY address, rank"
+        rows = self.db.execute(query, [as_json(addresses)])
+        return {address: (page, decode_entry(entry)) for address, page, entry in rows}
+
+    def lists_among(self, addresses: Iterable[str]) -> set[str]:
+        query = f"SELECT address FROM lists WHERE address {AMONG}"
+        return {address for (address,) in self.db.execute(query, [as_json(addresses)])}
+
+    def digests(self, units: Iterable[str]) -> dict[str, str]:
+        query = f"SELECT unit, digest FROM units WHERE unit {AMONG}"
+        return dict(self.db.execute(query, [as_json(units)]))
 
     def digest(self, unit: str) -> str | None:
         row = self.db.execute("SELECT digest FROM units WHERE unit = ?", (unit,)).fetchone()
@@ -165,13 +184,6 @@ class Catalog:
     def is_needed(self, target: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM needs WHERE target = ?", (target,)).fetchone())
 
-    def list_or_part_at(self, address: str, file: str) -> tuple[ListInfo | None, Part | None]:
-        """The list whose front or archive page is here."""
-        if info := self.list_at(address):
-            return info, None
-        part = self.part_at(file) if "archive/" in file else None
-        return self.list_at(part.list) if part else None, part
-
     def redirect(self, source: str) -> tuple[str, str] | None:
         """The (language, target) of the latest redirect from an address."""
         query = "SELECT lang, target FROM redirects WHERE source = ? ORDER BY rank DESC LIMIT 1"
@@ -195,16 +207,16 @@ class Catalog:
     def _entries(self, rest: str, *values: object) -> list[Entry]:
         return [decode_entry(row[0]) for row in self.db.execute(f"{_ENTRIES} {rest}", values)]
 
-    def before(self, name: str, sort: str, count: int) -> list[Entry]:
-        """The members just older than a sort key, newest first."""
-        return self._entries("AND sort < ? ORDER BY sort DESC LIMIT ?", name, sort, count)
-
-    def after(self, name: str, sort: str, count: int) -> list[Entry]:
-        """The members just newer than a sort key, oldest first."""
-        return self._entries("AND sort > ? ORDER BY sort LIMIT ?", name, sort, count)
+    def neighbours(self, name: str, sort: str, count: int) -> list[Entry]:
+        """Up to `count` members on each side of a sort key, newest first."""
+        rows = self.db.execute(_NEIGHBOURS, (name, sort, count)).fetchall()
+        return [decode_entry(entry) for _, entry in sorted(rows, reverse=True)]
 
     def newest(self, name: str, count: int) -> list[Entry]:
-        return self.before(name, AFTER_ALL, count)
+        return self._entries("ORDER BY sort DESC LIMIT ?", name, count)
+
+    def oldest(self, name: str) -> Entry | None:
+        return next(iter(self._entries("ORDER BY sort LIMIT 1", name)), None)
 
     def oldest_of_newest(self, name: str, count: int) -> str:
         """The sort key at which the newest `count` members start; "" if there are fewer."""
@@ -233,6 +245,11 @@ class Catalog:
         query = "SELECT * FROM parts WHERE list = ? AND period >= ? AND period < ?"
         rows = self.db.execute(f"{query} ORDER BY 2, 3", (name, period, period + AFTER_ALL))
         return [Part(*row) for row in rows]
+
+    def is_cut(self, name: str, period: str) -> bool:
+        """Whether a list has parts that are finer than this period."""
+        query = "SELECT 1 FROM parts WHERE list = ? AND period > ? AND period < ? LIMIT 1"
+        return bool(self.db.execute(query, (name, period, period + AFTER_ALL)).fetchone())
 
     def months(self, name: str) -> list[Part]:
         query = "SELECT * FROM parts INDEXED BY months WHERE list = ? AND length(period) = 7"

@@ -13,13 +13,14 @@ from store.errors import Problem
 
 _XML = '<?xml version="1.0" encoding="utf-8"?>\n'
 _SITEMAP_SPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _MARKDOWN_SYNTAX = re.compile(r"[\\\[\]<>`*]|&(?=#?\w+;)")
 _KEPT_ENTRIES = 2000
 
 
-def _text(text: str) -> str:
-    return escape(_NOT_XML.sub("", text))
+def _xml(text: str) -> bytes:
+    """Without the characters that XML cannot hold, even escaped."""
+    return text.replace("\ufffe", "").replace("\uffff", "").encode().translate(None, _CONTROLS)
 
 
 def _moment(iso: str) -> str:
@@ -37,14 +38,12 @@ def feed(lookups: Lookups, info: ListInfo) -> bytes:
     updated = max((_moment(entry.modified) for entry in entries), default=_moment(""))
     head = (
         f'{_XML}<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="{info.lang}">\n'
-        f"<id>{url}</id><title>{_text(title)}</title><updated>{updated}</updated>\n"
+        f"<id>{url}</id><title>{escape(title)}</title><updated>{updated}</updated>\n"
         f'<link rel="self" href="{url}"/><link rel="alternate" type="text/html" href="{page}"/>\n'
-        f"<author><name>{_text(settings.author or settings.publisher or settings.name)}</name>"
+        f"<author><name>{escape(settings.author or settings.publisher or settings.name)}</name>"
         "</author>\n"
     )
-    return b"".join(
-        [head.encode(), *(_kept_entry(lookups, each) for each in entries), b"</feed>\n"]
-    )
+    return b"".join([_xml(head), *(_kept_entry(lookups, each) for each in entries), b"</feed>\n"])
 
 
 def _kept_entry(lookups: Lookups, entry: Entry) -> bytes:
@@ -78,25 +77,25 @@ def _entry(lookups: Lookups, entry: Entry) -> bytes:
                 return link
 
         html = [f"<p>{escape(copy.direct_answer)}</p>"] if copy.direct_answer else []
-        for section in copy.sections:
+        for section, body in zip(copy.sections, lookups.bodies(copy, absolute), strict=True):
             html += [f"<h2>{escape(section.heading)}</h2>"] if section.heading else []
-            html.append(lookups.html(section.body_html, absolute))
-        details = f'<content type="html">{_text("".join(html))}</content>'
+            html.append(body)
+        details = f'<content type="html">{escape("".join(html), quote=False)}</content>'
         if author := document.article.local.author:
-            details += f"<author><name>{_text(author)}</name></author>"
+            details += f"<author><name>{escape(author)}</name></author>"
     published = f"<published>{_moment(entry.published)}</published>" if entry.published else ""
-    category = f'<category term="{_text(entry.category)}"/>' if entry.category else ""
-    return (
+    category = f'<category term="{escape(entry.category)}"/>' if entry.category else ""
+    return _xml(
         f"<entry><id>tag:{quote(settings.domain)},2026:{quote(entry.identity)}:{entry.lang}</id>"
-        f'<title>{_text(entry.title)}</title><link rel="alternate" type="text/html" href="{url}"/>'
+        f'<title>{escape(entry.title)}</title><link rel="alternate" type="text/html" href="{url}"/>'
         f"{published}<updated>{_moment(entry.modified)}</updated>{category}"
-        f"<summary>{_text(entry.description)}</summary>{details}</entry>\n"
-    ).encode()
+        f"<summary>{escape(entry.description)}</summary>{details}</entry>\n"
+    )
 
 
 def sitemap_index(lookups: Lookups) -> bytes:
     """With no `lastmod`, it changes only when a shard comes or goes."""
-    shards = (part.file for part in lookups.catalog.parts(SITEMAP) if part.number)
+    shards = (part.file for part in lookups.catalog.parts(SITEMAP))
     lines = (
         f"<sitemap><loc>{lookups.settings.url('/' + file)}</loc></sitemap>\n" for file in shards
     )
@@ -115,7 +114,7 @@ def sitemap_shard(lookups: Lookups, part: Part) -> bytes:
 
 
 def _words(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(_NOT_XML.sub("", text).split()))
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(_xml(text).decode().split()))
 
 
 def llms_text(lookups: Lookups) -> bytes:

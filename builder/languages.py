@@ -1,17 +1,24 @@
 """What a page needs of its language: names, direction, dates and interface strings."""
 
 import tomllib
+from calendar import monthrange
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from builder.catalog import UNDATED
+from builder.layout import DAY, MONTH, THIRD
 from store.errors import Problem
 from store.settings import Settings
 
 if TYPE_CHECKING:
     from babel import Locale
+
+
+class Date(NamedTuple):
+    iso: str
+    text: str
 
 
 class Strings(dict[str, str]):
@@ -53,7 +60,7 @@ class Language:
         self.dir = locale.text_direction if locale else "ltr"
         self._locale = locale or Locale("en")
         self.locale = _with_territory(self._locale) if locale else code.replace("-", "_")
-        self.day = lru_cache(maxsize=4096)(self._day)
+        self.date = lru_cache(maxsize=4096)(self._date)
         self.period = lru_cache(maxsize=4096)(self._period)
 
         # From the general to the particular: zh, then zh-Hant, then zh-TW.
@@ -71,18 +78,26 @@ class Language:
         for each in codes:
             self.strings.update(chosen.get(each.lower(), {}))
 
+    def _date(self, iso: str) -> Date | None:
+        return Date(iso, self._day(iso)) if iso else None
+
     def _day(self, iso: str) -> str:
         from babel.dates import format_date
 
-        return format_date(date.fromisoformat(iso[:10]), "long", self._locale) if iso else ""
+        return format_date(date.fromisoformat(iso[:10]), "long", self._locale)
 
     def _period(self, period: str) -> str:
-        """The name of a month such as 2026-01, or of a day."""
-        from babel.dates import format_skeleton
+        """The name of a month such as 2026-01, of a third of one, or of a day."""
+        from babel.dates import format_interval, format_skeleton
 
         if UNDATED.startswith(period):
             return self.strings["Undated"]
-        if len(period) == len(UNDATED):
-            return self.day(period)
-        text = format_skeleton("yMMMM", date.fromisoformat(f"{period}-01"), locale=self._locale)
+        if len(period) == DAY:
+            return self._day(period)
+        month = date.fromisoformat(f"{period[:MONTH]}-01")
+        if len(period) == THIRD:
+            tens, days = 10 * int(period[-1]), monthrange(month.year, month.month)[1]
+            first, last = (month.replace(day=day) for day in (max(tens, 1), min(tens + 9, days)))
+            return format_interval(first, last, "yMMMd", locale=self._locale)
+        text = format_skeleton("yMMMM", month, locale=self._locale)
         return text[:1].upper() + text[1:]

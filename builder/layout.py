@@ -11,6 +11,8 @@ FEED_SIZE = 20
 ARCHIVE_SIZE = 60
 SHARD_SIZE = 500
 RELATED_EACH_WAY = 2
+# The lengths of the periods that archives are cut by.
+MONTH, THIRD, DAY = len("2026-01"), len("2026-01-1"), len("2026-01-15")
 
 
 class Layout:
@@ -24,6 +26,7 @@ class Layout:
         self.search_folder = f"{settings.assets[1:]}/pagefind/"
         # Many pages share their lists, so these are worked out once.
         self.home = lru_cache(maxsize=256)(self._home)
+        self.part = lru_cache(maxsize=1024)(self._part)
         self._lists = lru_cache(maxsize=4096)(self._make_lists)
 
     def root_file(self, name: str) -> str:
@@ -91,10 +94,12 @@ class Layout:
         """Beside the assets, where no article can be."""
         return f"{self.settings.assets}/search/{home.lang.lower()}"
 
-    def part(self, name: str, period: str, number: int) -> Part:
+    def _part(self, name: str, period: str, number: int) -> Part:
         label = period
         if UNDATED.startswith(period):
             label = f"undated-{number}" if period == UNDATED else "undated"
+        elif len(period) == THIRD:
+            label = f"{period}x"
         elif number > 1:
             label = f"{period}-{number}"
         if name == SITEMAP:

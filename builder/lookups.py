@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import msgspec
 
 from builder import images, reading
-from builder.catalog import Catalog, Entry
+from builder.catalog import Catalog, Entry, ListInfo, Part
 from builder.output import Output
 from builder.sanitising import scheme_of
 from builder.theme import Theme
@@ -24,6 +24,7 @@ from store.addresses import address_of, slugify, split_link
 from store.documents import Document
 from store.errors import Problem
 from store.files import read_file
+from store.model import Copy
 from store.site import Site
 
 _IMAGE_TAG = re.compile(r'<img (?:[^<>]* )?src="([^"]*)"[^<>]*>')
@@ -45,8 +46,27 @@ class Lookups:
         self.outdated: set[str] = set()
         """Units that were saved again after the catalog read them."""
         self._sized: dict[str, tuple[int, int]] = {}
-        self.holder = lru_cache(maxsize=None)(catalog.holder)
+        self._holders: dict[str, Entry | None] = {}
+        self._no_list: set[str] = set()
         self.document = lru_cache(maxsize=8)(self._document)
+
+    def foresee(self, addresses: list[str]) -> None:
+        """Look up a whole batch's own addresses at once."""
+        held = self.catalog.holders(addresses)
+        self._holders |= {each: held[each][1] if each in held else None for each in addresses}
+        self._no_list = set(addresses) - self.catalog.lists_among(addresses)
+
+    def holder(self, address: str) -> Entry | None:
+        if address not in self._holders:
+            self._holders[address] = self.catalog.holder(address)
+        return self._holders[address]
+
+    def list_or_part_at(self, address: str, file: str) -> tuple[ListInfo | None, Part | None]:
+        """The list whose front or archive page is here."""
+        if address not in self._no_list and (info := self.catalog.list_at(address)):
+            return info, None
+        part = self.catalog.part_at(file) if "archive/" in file else None
+        return self.catalog.list_at(part.list) if part else None, part
 
     def _document(self, unit: str, digest: str) -> Document:
         if unit.endswith(".md"):
@@ -77,12 +97,13 @@ class Lookups:
             return address
         return found
 
-    def html(self, html: str, rewrite: Callable[[str], str]) -> str:
+    def bodies(self, copy: Copy, rewrite: Callable[[str], str]) -> list[str]:
+        """The sanitised HTML of each section."""
         self._sized.clear()
-        cleaned = self.theme.sanitiser.clean(html, rewrite)
+        cleaned = self.theme.sanitiser.clean([each.body_html for each in copy.sections], rewrite)
         if self._sized:
             # With its size known, an image does not push the text about as it loads.
-            cleaned = _IMAGE_TAG.sub(self._add_size, cleaned)
+            cleaned = [_IMAGE_TAG.sub(self._add_size, html) for html in cleaned]
         return cleaned
 
     def _add_size(self, tag: re.Match[str]) -> str:

@@ -1,18 +1,18 @@
 """The HTML page at an address: a document, a list, or a document that introduces a list."""
 
-from functools import partial
+from functools import cache, partial
 from urllib.parse import unquote
 
 from markupsafe import Markup
 
 from builder import views
 from builder.catalog import Entry, ListInfo, Part
-from builder.languages import Language
+from builder.languages import Date, Language
 from builder.layout import ARCHIVE_SIZE, FRONT_SIZE, RELATED_EACH_WAY
 from builder.lookups import Lookups
 from builder.sanitising import web_url
 from builder.structured import json_ld
-from builder.views import Alternate, Card, Date, Link, Listing, Page
+from builder.views import Alternate, Card, Link, Listing, Page
 from store.addresses import address_of_file, anchor_of
 from store.dates import parse_moment
 from store.documents import Document
@@ -34,11 +34,12 @@ class Pages:
     def __init__(self, lookups: Lookups) -> None:
         self.lookups, self.catalog, self.theme = lookups, lookups.catalog, lookups.theme
         self.settings, self.layout = lookups.settings, lookups.layout
+        self._links = cache(self._links_to)
 
     def at(self, file: str) -> Page | None:
         address = address_of_file(file)
         entry = self.lookups.holder(address)
-        info, part = self.catalog.list_or_part_at(address, file)
+        info, part = self.lookups.list_or_part_at(address, file)
         if info and not self.layout.has_page(info):
             info = None
         if info and info.kind == "folder" and not entry and not part:
@@ -70,19 +71,18 @@ class Pages:
             self.lookups.needs.add(home.address)
             if not self.catalog.list_at(home.address):
                 home = self.layout.home(settings.language)
-        href = settings.href(address)
-        home_href = settings.href("/" if settings.mounted else home.address)
+        href, (home_link, feeds) = settings.href(address), self._links(home, language)
+        if settings.mounted:
+            home_link = Link(home_link.name, settings.href("/"))
         search = settings.href(self.layout.search_address(home)) if settings.search else ""
-        page = Page(template, language, href, settings.origin + href, home_href, search)
+        page = Page(template, language, href, settings.origin + href, home_link.href, search)
         page.noindex = settings.staging
         page.logo = settings.href(settings.logo) if settings.logo[:1] == "/" else settings.logo
-        page.menu = [
-            Link(language.strings[item.name], self._menu_link(item.url, lang))
-            for item in settings.menu
-        ]
-        page.feeds = [Link(settings.name, settings.href(f"/{self.layout.feed_file(home)}"))]
-        if href != home_href:
-            page.crumbs = [Link(language.strings["Home"], home_href)]
+        for item in settings.menu:
+            page.menu.append(Link(language.strings[item.name], self._menu_link(item.url, lang)))
+        page.feeds += feeds
+        if href != page.home:
+            page.crumbs.append(home_link)
         return page
 
     def _special(self, address: str) -> Page | None:
@@ -101,16 +101,18 @@ class Pages:
         page.noindex = True
         return page
 
-    def _list_link(self, info: ListInfo, language: Language) -> Link:
-        return Link(language.strings[info.name], self.settings.href(info.address))
+    def _links_to(self, info: ListInfo, language: Language) -> tuple[Link, list[Link]]:
+        """The link to a list, and that to its feed if it has one."""
+        settings, feed = self.settings, self.layout.feed_file(info)
+        link = Link(language.strings[info.name or "Home"], settings.href(info.address))
+        name = f"{link.name} · {settings.name}" if info.name else settings.name
+        return link, [Link(name, settings.href(f"/{feed}"))] if feed else []
 
     def _add_list_crumb(self, page: Page, info: ListInfo) -> None:
-        link = self._list_link(info, page.language)
+        link, feeds = self._links(info, page.language)
         if link.href != page.href:
             page.crumbs.append(link)
-        if info.kind == "type":
-            feed = self.settings.href(f"/{self.layout.feed_file(info)}")
-            page.feeds.append(Link(f"{link.name} · {self.settings.name}", feed))
+        page.feeds += feeds
 
     def _fill_list(self, page: Page, info: ListInfo, part: Part | None) -> None:
         settings, language, catalog = self.settings, page.language, self.catalog
@@ -134,7 +136,7 @@ class Pages:
             entries = catalog.newest(info.address, FRONT_SIZE)
             listing.cards = [self._card(entry, language, cover=True) for entry in entries]
             below = catalog.lists_below(info.address)
-            listing.topics = [self._list_link(each, language) for each in below]
+            listing.topics = [self._links(each, language)[0] for each in below]
             listing.archives = [self._part_link(p, language) for p in catalog.months(info.address)]
 
         in_type = [crumb.name for crumb in page.crumbs[1:2] if info.kind != "type"]
@@ -151,8 +153,8 @@ class Pages:
 
     def _fill_archive(self, listing: Listing, part: Part, language: Language) -> None:
         if not part.number:
-            days = self.catalog.parts(part.list, part.period)[:0:-1]
-            listing.archives = [self._part_link(day, language) for day in days]
+            finer = self.catalog.parts(part.list, part.period)[:0:-1]
+            listing.archives = [self._part_link(each, language) for each in finer]
             return
         entries = self.catalog.entries_of(part, ARCHIVE_SIZE)
         listing.cards = [self._card(entry, language) for entry in reversed(entries)]
@@ -166,8 +168,8 @@ class Pages:
         return Card(
             entry.title,
             entry.description,
-            self.settings.href(entry.address),
-            _date(entry.published, language),
+            entry.href,
+            language.date(entry.published),
             language.strings[entry.category or entry.type_name],
             self.lookups.cover(entry) if cover and entry.covers else None,
         )
@@ -189,23 +191,22 @@ class Pages:
         is_translation = entry.lang != article.lang
         rewrite = partial(lookups.link, document.name, entry.lang if is_translation else "")
         anchors: set[str] = set()
-        for section in copy.sections:
+        for section, html in zip(copy.sections, lookups.bodies(copy, rewrite), strict=True):
             # An export gives an introduction the page's own heading, and it comes back so.
             heading = section.heading if anchors or section.heading != copy.h1 else ""
             anchor = section.anchor or anchor_of(heading)
             while anchor in anchors or anchor.startswith("hp-"):
                 anchor = f"{len(anchors)}-{anchor}"
             anchors.add(anchor)
-            html = Markup(lookups.html(section.body_html, rewrite))
-            page.sections.append(views.Section(heading.strip(), anchor, html))
+            page.sections.append(views.Section(heading.strip(), anchor, Markup(html)))
         page.contents = [section for section in page.sections if section.heading]
 
         if document.value:
             self._fill_value(page, entry, document.value)
         elif entry.kind == "article":
             page.author = article.local.author or self.settings.author
-            page.published = _date(entry.published, language)
-            page.modified = _date(entry.modified, language)
+            page.published = language.date(entry.published)
+            page.modified = language.date(entry.modified)
             self._fill_surroundings(page, entry)
         page.description = page.description or page.title
 
@@ -223,9 +224,8 @@ class Pages:
                     Link(page.language.strings[value.title], self.settings.href(info.address))
                 )
         name = self.layout.related_list(entry)
-        newer = self.catalog.after(name, entry.sort, RELATED_EACH_WAY)
-        older = self.catalog.before(name, entry.sort, RELATED_EACH_WAY)
-        page.related = [self._card(each, page.language) for each in (*reversed(newer), *older)]
+        neighbours = self.catalog.neighbours(name, entry.sort, RELATED_EACH_WAY)
+        page.related = [self._card(each, page.language) for each in neighbours]
 
     def _fill_value(self, page: Page, entry: Entry, value: Value) -> None:
         language = page.language
@@ -284,13 +284,9 @@ def _cut(text: str) -> str:
     )
 
 
-def _date(iso: str, language: Language) -> Date | None:
-    return Date(iso, language.day(iso)) if iso else None
-
-
 def _loose_date(text: str, language: Language) -> Date | None:
     try:
-        return _date(parse_moment(text).date().isoformat(), language)
+        return language.date(parse_moment(text).date().isoformat())
     except ValueError:
         return None
 

@@ -11,13 +11,13 @@ import msgspec
 
 from builder.archives import recut
 from builder.catalog import (
+    AMONG,
     SITEMAP,
     UNDATED,
     Catalog,
     Entry,
     ListInfo,
     as_json,
-    decode_entry,
     encode,
 )
 from builder.layout import FEED_SIZE, FRONT_SIZE, RELATED_EACH_WAY, Layout
@@ -53,14 +53,13 @@ class Plan:
     def apply(self, units: list[Unit]) -> None:
         """A unit that cannot be read keeps its rows, so that its last good page stays listed."""
         db = self.db
-        among = "IN (SELECT value FROM json_each(?))"
         names = as_json(unit.name for unit in units)
-        db.execute(f"DELETE FROM problems WHERE kind = 'source' AND subject {among}", [names])
+        db.execute(f"DELETE FROM problems WHERE kind = 'source' AND subject {AMONG}", [names])
         broken = [(unit.name, *unit.problem) for unit in units if unit.problem]
         db.executemany("INSERT INTO problems VALUES ('source', ?, ?, ?, ?)", broken)
         units = [unit for unit in units if unit.digest or not unit.problem]
         names = as_json(unit.name for unit in units)
-        query = f"SELECT unit, addresses FROM units WHERE unit {among}"
+        query = f"SELECT unit, addresses FROM units WHERE unit {AMONG}"
         old_claims = [
             (address, name)
             for name, addresses in db.execute(query, [names])
@@ -74,12 +73,12 @@ class Plan:
         ]
         addresses = list(dict.fromkeys(claim[0] for claim in (*claims, *old_claims)))
 
-        before = self._holders(addresses)
+        before = self.catalog.holders(addresses)
         db.executemany("DELETE FROM pages WHERE address = ? AND unit = ?", old_claims)
         db.executemany("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", claims)
-        self._change_holders(addresses, before, self._holders(addresses))
+        self._change_holders(addresses, before, self.catalog.holders(addresses))
 
-        db.execute(f"DELETE FROM units WHERE unit {among}", [names])
+        db.execute(f"DELETE FROM units WHERE unit {AMONG}", [names])
         rows = (
             (unit.name, unit.digest, "\n".join(e.address for _, e in unit.pages), unit.converted)
             for unit in units
@@ -91,12 +90,6 @@ class Plan:
             self._add_dependents(unit.name)
             if unit.name.startswith("static/"):
                 self.add([unit.name.removeprefix("static/")])
-
-    def _holders(self, addresses: list[str]) -> dict[str, Held]:
-        query = "SELECT address, id, entry FROM pages"
-        query += " WHERE address IN (SELECT value FROM json_each(?)) ORDER BY address, rank"
-        rows = self.db.execute(query, [as_json(addresses)])
-        return {address: (page, decode_entry(entry)) for address, page, entry in rows}
 
     def _change_holders(
         self, addresses: list[str], before: dict[str, Held], after: dict[str, Held]
@@ -114,6 +107,10 @@ class Plan:
                         self._add_surroundings(held[1], is_another)
         self.db.executemany("DELETE FROM members WHERE list = ? AND sort = ? AND page = ?", leaving)
         self.db.executemany("INSERT INTO members VALUES (?, ?, ?)", joining)
+        if self._is_new:
+            # A list with no parts yet is cut whole, so its days need no notes.
+            self._moved.update({name: {} for name, _, _ in joining})
+            return
         for name, sort, _ in (*leaving, *joining):
             self._note_move(name, sort)
 
@@ -154,12 +151,11 @@ class Plan:
     def finish(self) -> None:
         """Once every page is in place: the lists, their archives, and the neighbours."""
         for name, sort in self._positions:
-            neighbours = self.catalog.before(name, sort, RELATED_EACH_WAY)
-            neighbours += self.catalog.after(name, sort, RELATED_EACH_WAY)
+            neighbours = self.catalog.neighbours(name, sort, RELATED_EACH_WAY)
             self.add(file_of(e.address) for e in neighbours if self.layout.related_list(e) == name)
 
-        query = "SELECT address FROM lists WHERE address IN (SELECT value FROM json_each(?1)) UNION"
-        query += " SELECT address FROM lists WHERE scope IN (SELECT value FROM json_each(?2))"
+        query = f"SELECT address FROM lists WHERE address {AMONG}"
+        query += f" UNION SELECT address FROM lists WHERE scope {AMONG}"
         for (name,) in self.db.execute(query, [as_json(self._addresses), as_json(self._scopes)]):
             self._moved.setdefault(name, {})
             self.add([file_of(name)])
@@ -203,7 +199,7 @@ class Plan:
     def _describe_list(self, name: str) -> ListInfo | None:
         """Store what a list is now, and return it if it is shown. Its oldest member names it."""
         infos = [self.layout.home(self.layout.settings.language)]
-        for entry in self.catalog.after(name, "", 1):
+        if entry := self.catalog.oldest(name):
             infos += self.layout.lists_of(entry)
         info = next((each for each in infos if each.address == name), None)
         if not info:

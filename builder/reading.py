@@ -116,6 +116,7 @@ def _pages(unit: Unit, document: Document, layout: Layout) -> Iterator[tuple[str
                 address,
                 unit.name,
                 document.kind,
+                layout.settings.href(address),
                 unit.digest or "",
                 lang,
                 document.address,

@@ -64,6 +64,7 @@ class Renderer:
     def render(self, files: Sequence[str]) -> Batch:
         """Write these files. A failure costs its own file alone, whose last bytes stay."""
         results = []
+        self.lookups.foresee([address_of_file(file) for file in files])
         for file in files:
             made, self.lookups.needs = Made(file), set()
             try:
@@ -110,7 +111,7 @@ class Renderer:
             return feeds.sitemap_index(self.lookups)
         if file == layout.llms_file:
             return feeds.llms_text(self.lookups)
-        if (part := catalog.part_at(file)) and part.list == SITEMAP and part.number:
+        if (part := catalog.part_at(file)) and part.list == SITEMAP:
             return feeds.sitemap_shard(self.lookups, part)
         info = catalog.list_at("/" + file.rpartition("/")[0])
         return feeds.feed(self.lookups, info) if info and layout.feed_file(info) == file else None

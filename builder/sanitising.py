@@ -65,6 +65,7 @@ class Sanitiser:
     def __init__(self) -> None:
         self._rewrite: Callable[[str], str] = str
         self._failure: Exception | None = None
+        self._urls: dict[str, str] = {}
         self._cleaner = nh3.Cleaner(
             tags=_TAGS,
             attributes=_ATTRIBUTES,
@@ -75,15 +76,17 @@ class Sanitiser:
             link_rel=None,
         )
 
-    def clean(self, html: str, rewrite: Callable[[str], str]) -> str:
-        """`rewrite` may change each link that is safe."""
-        self._rewrite, self._failure = rewrite, None
-        cleaned = self._cleaner.clean(html)
+    def clean(self, texts: list[str], rewrite: Callable[[str], str]) -> list[str]:
+        """Each text alone, so that no open tag reaches the next. `rewrite` may change safe links."""
+        self._rewrite, self._failure, self._urls = rewrite, None, {}
+        cleaned = list(map(self._cleaner.clean, texts))
         if self._failure:
             raise self._failure
-        return _TAG.sub(_with_alt, cleaned) if "<img" in cleaned else cleaned
+        return [_TAG.sub(_with_alt, html) if "<img" in html else html for html in cleaned]
 
     def _attribute(self, tag: str, name: str, value: str) -> str | None:
+        if name == "href" and value in self._urls:
+            return self._urls[value]
         if name in ("href", "src", "poster", "cite"):
             return value if tag == "img" and _INLINE_IMAGE.fullmatch(value) else self._url(value)
         if name == "srcset":
@@ -99,7 +102,7 @@ class Sanitiser:
         if (scheme := scheme_of(url)) and scheme not in _SCHEMES:
             return None
         try:
-            return self._rewrite(url.strip())
+            return self._urls.setdefault(url, self._rewrite(url.strip()))
         except Exception as error:
             # nh3 would swallow it, and quietly drop the link.
             self._failure = error

@@ -1,10 +1,12 @@
-"""The Jinja2 environment that themes run in."""
+"""The Jinja2 environment that themes run in, with the default theme compiled for speed."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import jinja2
-from markupsafe import escape
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
+from markupsafe import Markup, escape
 
 
 def _escape(value: Any) -> str:
@@ -13,7 +15,7 @@ def _escape(value: Any) -> str:
         "&" in value or "<" in value or ">" in value or '"' in value or "'" in value
     ):
         return value
-    return escape(value)
+    return value if type(value) is Markup else escape(value)
 
 
 class _Template(jinja2.Template):
@@ -26,8 +28,30 @@ class _Template(jinja2.Template):
         return template
 
 
-def make_environment(files: Mapping[str, str], variables: dict[str, Any]) -> jinja2.Environment:
+class _DirectCompiler(CodeGenerator):
+    """For the default theme alone. The site's own templates get all of Jinja's leniency."""
+
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+        """`a.b` is Python's, with no second try at a["b"]."""
+        self.visit(node.node, frame)
+        self.write(f".{node.attr}")
+
+    def blockvisit(self, body: Iterable[nodes.Node], frame: Frame) -> None:
+        """A block yields its text once, and not piece by piece through each template above it."""
+        body = list(body)
+        if frame.buffer or any(isinstance(node, nodes.Extends) for node in body):
+            return super().blockvisit(body, frame)
+        self.buffer(frame)
+        super().blockvisit(body, frame)
+        return self.writeline(f"yield concat({frame.buffer})")
+
+
+def make_environment(
+    files: Mapping[str, str], overridden: Container[str], variables: dict[str, Any]
+) -> jinja2.Environment:
     def load(name: str) -> tuple[str, str, None] | None:
+        # Jinja compiles a template as soon as it has its text.
+        environment.code_generator_class = CodeGenerator if name in overridden else _DirectCompiler
         return (files[name], f"templates/{name}", None) if name in files else None
 
     environment = jinja2.Environment(
@@ -37,6 +61,7 @@ def make_environment(files: Mapping[str, str], variables: dict[str, Any]) -> jin
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        cache_size=-1,
     )
     environment.template_class = _Template
     # Output must not depend on chance.

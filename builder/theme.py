@@ -115,7 +115,7 @@ class Theme:
 
         variables = {"site": self.settings, "stylesheet": self.stylesheet, "icon": self.icon}
         variables["slots"] = {slot for slot in _SLOTS if f"slots/{slot}.html" in self.files}
-        environment = make_environment(self.files, variables)
+        environment = make_environment(self.files, dict(self._made_from[1]), variables)
         try:
             for name, _ in self._made_from[1]:
                 if name.endswith(".html"):
@@ -128,6 +128,12 @@ class Theme:
     def compile(self) -> None:
         """Raises Problem if one of the site's templates is malformed."""
         self._templates.get_template("base.html")
+
+    def warm(self) -> None:
+        """Load what nearly every page needs, so that workers forked later have it already."""
+        for name in ("base", "article", "list", "partials/listing"):
+            self._templates.get_template(f"{name}.html")
+        self.language(self.settings.language).date("2000-01-01")
 
     def render(self, page: "Page") -> bytes:
         template = self._templates.get_template(f"{page.template}.html")

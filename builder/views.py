@@ -3,7 +3,7 @@
 from markupsafe import Markup
 from msgspec import Struct
 
-from builder.languages import Language
+from builder.languages import Date, Language
 from store.model import Question
 
 
@@ -17,11 +17,6 @@ class Alternate(Struct, gc=False):
     name: str
     href: str
     url: str
-
-
-class Date(Struct, gc=False):
-    iso: str
-    text: str
 
 
 class Picture(Struct, gc=False):

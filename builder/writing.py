@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 
-from builder.catalog import Catalog, as_json
+from builder.catalog import AMONG, Catalog, as_json
 from builder.rendering import Batch, Made, Renderer, render_in_worker
 from builder.theme import Theme
 from store.database import commit_unfinished
@@ -54,10 +54,9 @@ class Writer:
     def _record(self, results: list[Made]) -> None:
         db, hashed = self.db, self.theme.layout.hashed_folder
         names = as_json(made.file for made in results)
-        among = "IN (SELECT value FROM json_each(?))"
-        db.execute(f"DELETE FROM problems WHERE kind = 'output' AND subject {among}", [names])
+        db.execute(f"DELETE FROM problems WHERE kind = 'output' AND subject {AMONG}", [names])
         rows = db.execute(
-            f"SELECT file, stamp, needs, redirect FROM outputs WHERE file {among}", [names]
+            f"SELECT file, stamp, needs, redirect FROM outputs WHERE file {AMONG}", [names]
         )
         earlier = {row[0]: row for row in rows}
         outputs, lost, gained = [], [], []

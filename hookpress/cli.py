@@ -45,6 +45,8 @@ class Commands(click.Group):
         except (Problem, OSError) as error:
             click.echo(error if isinstance(error, Problem) else Problem.from_os(error), err=True)
             sys.exit(1)
+        finally:
+            gc.freeze()  # spares a last collection, of memory that is about to be given back
 
 
 @click.group("hookpress", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -109,7 +109,10 @@ def slugify(text: str) -> str:
 
 def anchor_of(heading: str) -> str:
     """A heading's fragment, spelled as GitHub and Hugo spell it, so that old links keep working."""
-    return _PUNCTUATION.sub("", heading.lower()).replace(" ", "-") or "section"
+    words = heading.lower()
+    if not words.replace(" ", "").isalnum():
+        words = _PUNCTUATION.sub("", words)
+    return words.replace(" ", "-") or "section"
 
 
 def split_link(link: str) -> tuple[str, str]:
@@ -136,6 +139,7 @@ def address_of_file(file: str) -> str:
     return "/" if file == "index.html" else "/" + file.removesuffix(".html")
 
 
+@lru_cache(maxsize=1024)
 def encode(address: str) -> str:
     return address if _UNRESERVED.fullmatch(address) else quote(address)
 

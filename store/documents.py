@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,7 +13,7 @@ from store.dates import parse_moment
 from store.errors import Problem
 from store.files import decode_text
 from store.html_limits import check_html
-from store.model import FORMAT, Article, Copy, Json, Kind, Local, Type, Value
+from store.model import FORMAT, NO_SWITCHES, Article, Copy, Json, Kind, Local, Type, Value
 from store.settings import Settings
 
 T = TypeVar("T")
@@ -113,10 +113,13 @@ def read_json(name: str, data: bytes, settings: Settings) -> Document:
         except (ValueError, msgspec.DecodeError, RecursionError):
             # Rare, so the slower way: nulls, a byte-order mark, or a mistake to be named.
             fields = decode_json(decode_text(data, name))
-            _refuse_newer(name, fields)
+            match fields:
+                case {"hookpress": {"format": int(version)}} if version > FORMAT:
+                    raise _too_new(name, version) from None
             article = convert(fields, Article)
-        _refuse_newer(name, {"hookpress": {"format": article.hookpress.format}})
-        if b'"local"' in data:
+        if article.hookpress.format > FORMAT:
+            raise _too_new(name, article.hookpress.format)
+        if article.local is not NO_SWITCHES:
             _refuse_mistyped_switch(decode_json(decode_text(data, name)).get("local") or {})
         kind: Kind = "value" if name.startswith("content/paths/") else "article"
         return checked(name, kind, article, settings)
@@ -124,15 +127,15 @@ def read_json(name: str, data: bytes, settings: Settings) -> Document:
         raise Problem(name, error, "correct the file, or restore it from git") from None
 
 
-def _refuse_newer(name: str, fields: Any) -> None:
-    match fields:
-        case {"hookpress": {"format": int(version)}} if version > FORMAT:
-            cause = f"is in format {version}, and this hookpress reads formats up to {FORMAT}"
-            raise Problem(name, cause, "upgrade hookpress; the file was left as it is")
+def _too_new(name: str, version: int) -> Problem:
+    cause = f"is in format {version}, and this hookpress reads formats up to {FORMAT}"
+    return Problem(name, cause, "upgrade hookpress; the file was left as it is")
 
 
 def _refuse_mistyped_switch(local: Json) -> None:
     """Other keys are the owner's to use, but "hiden" must not leave a page up in silence."""
+    from difflib import get_close_matches
+
     for key in sorted(local.keys() - Local.__struct_fields__):
         if close := get_close_matches(key.lower(), Local.__struct_fields__, n=1, cutoff=0.85):
             raise Invalid(f"local.{key}", f'is no switch; did you mean "{close[0]}"?')
@@ -193,6 +196,7 @@ def parsed(field: str, parse: Callable[[str], T], value: str) -> T:
         raise Invalid(field, error) from None
 
 
+@lru_cache(maxsize=4096)
 def _iso_date(text: str) -> str:
     """A day stays a day. A moment keeps its zone, so that it shows on its writer's day."""
     if not text.strip():
@@ -232,6 +236,7 @@ def _check_copy(field: str, copy: Copy, fallback_title: str) -> None:
         if count > limits.LIST_ITEMS:
             raise Invalid(f"{field}.{key}", f"has more than {limits.LIST_ITEMS} items")
     for number, section in enumerate(copy.sections):
-        # A short text cannot pass the limits, and most are short.
-        if len(section.body_html) > 3 * limits.HTML_DEPTH:
-            parsed(f"{field}.sections[{number}].bodyHtml", check_html, section.body_html)
+        try:
+            check_html(section.body_html)
+        except ValueError as error:
+            raise Invalid(f"{field}.sections[{number}].bodyHtml", error) from None

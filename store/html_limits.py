@@ -103,7 +103,10 @@ class _Open:
 
 def check_html(html: str) -> None:
     """Raises ValueError, which names the limit."""
-    if html.count("<") <= limits.HTML_DEPTH and len(html) < 20 * limits.LIST_ITEMS:
+    # A short text cannot pass the limits, and most are short. A tag takes three characters.
+    if len(html) <= 3 * limits.HTML_DEPTH or (
+        len(html) < 20 * limits.LIST_ITEMS and html.count("<") <= limits.HTML_DEPTH
+    ):
         return
     state, astray, copied, has_table = _Open(), 0, 0, False
     for _, closing, name, attributes, text in (m.groups("") for m in _TOKEN.finditer(html.lower())):

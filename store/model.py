@@ -66,7 +66,7 @@ class Maintenance(Part):
     reason: str = ""
 
 
-class Local(Part):
+class Local(Part, frozen=True):
     """The owner's switches. No delivery touches them."""
 
     author: str = ""
@@ -77,6 +77,9 @@ class Local(Part):
     frozen: bool = False
     adopt: bool = True
     maintenance: Maintenance | None = None
+
+
+NO_SWITCHES = Local()
 
 
 class Bookkeeping(Part):
@@ -135,7 +138,7 @@ class Article(Part):
     cover: Cover | None = None
     value: Any = None
     """Means something in the files of content/paths/ alone."""
-    local: Local = field(default_factory=Local)
+    local: Local = NO_SWITCHES
     hookpress: Bookkeeping = field(default_factory=Bookkeeping)
 
     @property

@@ -1,10 +1,11 @@
 """Spreading a long job over every core."""
 
+import gc
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -13,6 +14,7 @@ Progress = Callable[[str, int, int], None]
 """Called with (what is being done, items done, items in all)."""
 
 _MAX_WORKERS = 16
+_BATCH = 240
 
 
 def workers_for(count: int) -> int:
@@ -34,43 +36,55 @@ def map_batches(
     workers: int,
     label: str = "",
     progress: Progress | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Result]:
-    """Yield work(batch) for each batch of items, in order. For workers, `work` is pickled."""
-    size = max(10, min(250, len(items) // 32)) if workers else 250
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
-    results = _in_processes(work, batches, workers) if workers else map(work, batches)
-    for number, result in enumerate(results, 1):
+    """Yield work(batch) for each batch of items, in order.
+
+    For workers, `work` is pickled, and `meanwhile` runs here while they start on it.
+    """
+    batches, ends = [], [0]
+    while (start := ends[-1]) < len(items):
+        # Batches shrink towards the end, so that the workers finish together.
+        size = max(12, min(_BATCH, (len(items) - start) // (4 * workers))) if workers else _BATCH
+        batches.append(items[start : start + size])
+        ends.append(start + len(batches[-1]))
+    results = _in_processes(work, batches, workers, meanwhile) if workers else map(work, batches)
+    for end, result in zip(ends[1:], results, strict=True):
         if progress:
-            progress(label, min(number * size, len(items)), len(items))
+            progress(label, end, len(items))
         yield result
 
 
 def _in_processes(
-    work: Callable[[Sequence[Item]], Result], batches: list[Sequence[Item]], workers: int
+    work: Callable[[Sequence[Item]], Result],
+    batches: list[Sequence[Item]],
+    workers: int,
+    meanwhile: Callable[[], object],
 ) -> Iterator[Result]:
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     context = get_context("fork" if _can_fork() else "spawn")
     with ProcessPoolExecutor(workers, context, _start_worker, (os.getpid(),)) as pool:
-        # Only a few batches are under way at once, so that results cannot pile up in memory.
-        running: deque[Future[Result]] = deque()
-        for batch in batches:
-            running.append(pool.submit(work, batch))
-            if len(running) > 4 * workers:
-                yield running.popleft().result()
+        futures = (pool.submit(work, batch) for batch in batches)
+        # Only so many batches are under way at once, so that results cannot pile up in memory.
+        running = deque(islice(futures, 8 * workers))
+        meanwhile()
         while running:
+            running.extend(islice(futures, 1))
             yield running.popleft().result()
 
 
 def _start_worker(parent: int) -> None:
     import signal
 
-    def follow_parent() -> None:
+    def follow_parent(*_: object) -> None:
         # A worker that outlived a killed parent would hold the parent's locks for ever.
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
+        if os.getppid() != parent:
+            os._exit(1)
 
+    gc.freeze()  # so that collections leave the memory shared with the parent untouched
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
+    # A timer, since a second thread would make each of the worker's allocations take a lock.
+    signal.signal(signal.SIGALRM, follow_parent)
+    signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)

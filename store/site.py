@@ -1,6 +1,8 @@
 """A site's folder: its parts, settings, secrets and locks."""
 
+import fcntl
 import io
+import math
 import os
 import threading
 import time
@@ -86,23 +88,34 @@ class Site:
     @contextmanager
     def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
         """Exclude other threads and processes. Not re-entrant; a timeout of -1 waits for ever."""
-        from filelock import FileLock, Timeout
-
-        busy = Problem(f".locks/{name}", "another hookpress task holds this lock", "try again")
         # Threads queue here, so that only other processes are polled for.
         thread_lock = self._thread_locks.setdefault(name, threading.Lock())
-        deadline = time.monotonic() + timeout
+        deadline = time.monotonic() + timeout if timeout >= 0 else math.inf
         if not thread_lock.acquire(timeout=timeout):
-            raise busy
+            raise _busy(name)
         try:
             # Outside the cache, since deleting the cache must not free a lock.
-            file_lock = FileLock(self.root / ".locks" / name)
-            try:
-                left = max(deadline - time.monotonic(), 0) if timeout >= 0 else -1
-                held = file_lock.acquire(left, poll_interval=0.005)
-            except Timeout:
-                raise busy from None
-            with held:
+            folder = f"{self.root}/.locks"
+            if not os.path.isdir(folder):
+                os.makedirs(folder, exist_ok=True)
+            with open(f"{folder}/{name}", "ab", buffering=0) as file:
+                while not _take(file):
+                    if time.monotonic() > deadline:
+                        raise _busy(name)
+                    time.sleep(0.005)
                 yield
         finally:
             thread_lock.release()
+
+
+def _take(file: io.FileIO) -> bool:
+    """The system frees this lock when the file is closed, or its process dies."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _busy(name: str) -> Problem:
+    return Problem(f".locks/{name}", "another hookpress task holds this lock", "try again")

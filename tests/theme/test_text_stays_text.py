@@ -45,7 +45,7 @@ NOISE = st.text(st.characters(exclude_categories=["L", "Cs"]), max_size=3)
 
 
 def clean(html):
-    return Sanitiser().clean(html, str)
+    return Sanitiser().clean([html], str)[0]
 
 
 def elements(html):

@@ -43,7 +43,12 @@ def test_every_language_has_exactly_the_strings_that_are_used():
 def test_a_language_takes_the_nearest_strings_and_its_own_dates(code, home, direction, locale, day):
     files = {f"strings/{file.name}": file.read_text() for file in TEMPLATES.glob("strings/*")}
     language = Language(code, Settings("https://example.com"), files)
-    found = language.strings["Home"], language.dir, language.locale, language.day("2026-01-02")
+    found = (
+        language.strings["Home"],
+        language.dir,
+        language.locale,
+        language.date("2026-01-02").text,
+    )
     assert found == (home, direction, locale, day)
 
 
