@@ -13,7 +13,7 @@ from functools import cache, partial
 from importlib.util import find_spec
 
 from builder import output, reading
-from builder.catalog import SCHEMA, Catalog, encode
+from builder.catalog import CATALOG_FILE, SCHEMA, Catalog, encode
 from builder.planning import Plan
 from builder.theme import load_theme
 from builder.writing import Writer
@@ -32,7 +32,6 @@ _PAGES_PER_IMAGE = 200
 
 @dataclass
 class Result:
-    rendered: list[str] = field(default_factory=list)
     written: int = 0
     removed: int = 0
     failed: int = 0
@@ -77,7 +76,7 @@ class Builder:
 
     def __init__(self, site: Site) -> None:
         self.site = site
-        self.database = Database(site.cache / "build.db", SCHEMA)
+        self.database = Database(site.cache / CATALOG_FILE, SCHEMA)
 
     def build(
         self,
@@ -134,7 +133,7 @@ class _Run:
         clashes = self.catalog.clashes() if changed is None else []
         writer = self.writer
         counts = writer.written, writer.removed, len(writer.failed)
-        return Result(list(self.plan.files), *counts, problems, clashes)
+        return Result(*counts, problems, clashes)
 
     def _subjects(self, kind: str) -> set[str]:
         query = "SELECT subject FROM problems WHERE kind = ?"

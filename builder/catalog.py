@@ -5,6 +5,7 @@ It holds no article text, so that one page's surroundings can be looked up in co
 
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from store import sources
 from store.addresses import file_of
 from store.errors import Problem
 
+CATALOG_FILE = "build.db"
 SCHEMA = f"""{sources.SCHEMA}
 -- One row per unit of source files. `converted` keeps Markdown's Document, which is slow to make.
 CREATE TABLE units (unit TEXT PRIMARY KEY, digest TEXT, addresses TEXT, converted BLOB);
@@ -102,15 +104,13 @@ class Part(msgspec.Struct, frozen=True, gc=False, order=True):
 
 
 encode = msgspec.msgpack.Encoder().encode
-decode_entry = msgspec.msgpack.Decoder(Entry).decode
-decode_list = msgspec.msgpack.Decoder(ListInfo).decode
+# One delivery after another shows much the same entries in its lists.
+decode_entry = lru_cache(maxsize=8192)(msgspec.msgpack.Decoder(Entry).decode)
+decode_list = lru_cache(maxsize=1024)(msgspec.msgpack.Decoder(ListInfo).decode)
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """With as_json(), a test for any number of values at once."""
 _ENTRIES = "SELECT entry FROM members JOIN pages ON pages.id = members.page WHERE list = ?"
-_SIDE = "SELECT sort, entry FROM members JOIN pages ON pages.id = page WHERE list = ?1 AND sort"
-_NEIGHBOURS = f"""SELECT * FROM ({_SIDE} > ?2 ORDER BY sort LIMIT ?3)
-    UNION ALL SELECT * FROM ({_SIDE} < ?2 ORDER BY sort DESC LIMIT ?3)"""
 _IN_PART = "AND sort >= ? AND sort < ? ORDER BY sort LIMIT ? OFFSET ?"
 
 
@@ -207,16 +207,16 @@ class Catalog:
     def _entries(self, rest: str, *values: object) -> list[Entry]:
         return [decode_entry(row[0]) for row in self.db.execute(f"{_ENTRIES} {rest}", values)]
 
-    def neighbours(self, name: str, sort: str, count: int) -> list[Entry]:
-        """Up to `count` members on each side of a sort key, newest first."""
-        rows = self.db.execute(_NEIGHBOURS, (name, sort, count)).fetchall()
-        return [decode_entry(entry) for _, entry in sorted(rows, reverse=True)]
+    def before(self, name: str, sort: str, count: int) -> list[Entry]:
+        """The members just older than a sort key, newest first."""
+        return self._entries("AND sort < ? ORDER BY sort DESC LIMIT ?", name, sort, count)
+
+    def after(self, name: str, sort: str, count: int) -> list[Entry]:
+        """The members just newer than a sort key, oldest first."""
+        return self._entries("AND sort > ? ORDER BY sort LIMIT ?", name, sort, count)
 
     def newest(self, name: str, count: int) -> list[Entry]:
-        return self._entries("ORDER BY sort DESC LIMIT ?", name, count)
-
-    def oldest(self, name: str) -> Entry | None:
-        return next(iter(self._entries("ORDER BY sort LIMIT 1", name)), None)
+        return self.before(name, AFTER_ALL, count)
 
     def oldest_of_newest(self, name: str, count: int) -> str:
         """The sort key at which the newest `count` members start; "" if there are fewer."""
@@ -250,6 +250,14 @@ class Catalog:
         """Whether a list has parts that are finer than this period."""
         query = "SELECT 1 FROM parts WHERE list = ? AND period > ? AND period < ? LIMIT 1"
         return bool(self.db.execute(query, (name, period, period + AFTER_ALL)).fetchone())
+
+    def part_on_front(self, info: ListInfo | None) -> Part | None:
+        """The newest part of a category or folder, which its front shows in place of a page."""
+        if not info or info.kind in ("home", "type"):
+            return None
+        query = "SELECT * FROM parts WHERE list = ? ORDER BY period DESC, number DESC LIMIT 1"
+        row = self.db.execute(query, (info.address,)).fetchone()
+        return Part(*row) if row else None
 
     def months(self, name: str) -> list[Part]:
         query = "SELECT * FROM parts INDEXED BY months WHERE list = ? AND length(period) = 7"

@@ -10,7 +10,7 @@ FRONT_SIZE = 12
 FEED_SIZE = 20
 ARCHIVE_SIZE = 60
 SHARD_SIZE = 500
-RELATED_EACH_WAY = 2
+RELATED = 4
 # The lengths of the periods that archives are cut by.
 MONTH, THIRD, DAY = len("2026-01"), len("2026-01-1"), len("2026-01-15")
 

@@ -66,7 +66,8 @@ class Lookups:
         if address not in self._no_list and (info := self.catalog.list_at(address)):
             return info, None
         part = self.catalog.part_at(file) if "archive/" in file else None
-        return self.catalog.list_at(part.list) if part else None, part
+        info = self.catalog.list_at(part.list) if part else None
+        return (info, part) if info and part != self.catalog.part_on_front(info) else (None, None)
 
     def _document(self, unit: str, digest: str) -> Document:
         if unit.endswith(".md"):

@@ -1,11 +1,20 @@
 """public/, which hookpress owns whole."""
 
 import os
+import stat
 from contextlib import suppress
 from pathlib import Path
 
 from store.errors import Problem
-from store.files import is_inside, stamp, write_file, write_new
+from store.files import (
+    exchange,
+    is_inside,
+    read_file,
+    stamp,
+    temporary_beside,
+    write_file,
+    write_new,
+)
 
 MARK = ".hookpress-output"
 
@@ -47,9 +56,20 @@ class Output:
                 write_new(path, data)
                 return True
         try:
-            if os.lstat(path).st_size == len(data) and Path(path).read_bytes() == data:
-                return False
+            status = os.lstat(path)
         except FileNotFoundError:
-            pass
-        write_file(path, data)
+            status = None
+        if not status or not stat.S_ISREG(status.st_mode):
+            write_file(path, data)
+            return True
+        if status.st_size == len(data) and read_file(self._root, file, len(data)) == data:
+            return False
+        spare = temporary_beside(path)
+        write_new(spare, data)
+        # A rename over a file makes ext4 write it out at once, which was half of a delivery's time.
+        # A page that a power cut damages is found by its stamp, and made again.
+        if exchange(spare, path):
+            os.unlink(spare)
+        else:
+            os.replace(spare, path)
         return True

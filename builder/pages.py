@@ -8,7 +8,7 @@ from markupsafe import Markup
 from builder import views
 from builder.catalog import Entry, ListInfo, Part
 from builder.languages import Date, Language
-from builder.layout import ARCHIVE_SIZE, FRONT_SIZE, RELATED_EACH_WAY
+from builder.layout import ARCHIVE_SIZE, FRONT_SIZE, RELATED
 from builder.lookups import Lookups
 from builder.sanitising import web_url
 from builder.structured import json_ld
@@ -129,15 +129,19 @@ class Pages:
             page.lead = language.strings[chosen.description] if chosen and not part else ""
 
         page.listing = listing = Listing()
+        on_front = catalog.part_on_front(info)
         if part:
             page.h1 += f": {self._part_name(part, language)}"
-            self._fill_archive(listing, part, language)
+            self._fill_archive(listing, part, on_front, language)
         else:
-            entries = catalog.newest(info.address, FRONT_SIZE)
+            entries = catalog.entries_of(on_front, ARCHIVE_SIZE)[::-1] if on_front else []
+            if len(entries) < FRONT_SIZE:
+                entries = catalog.newest(info.address, FRONT_SIZE)
             listing.cards = [self._card(entry, language, cover=True) for entry in entries]
             below = catalog.lists_below(info.address)
             listing.topics = [self._links(each, language)[0] for each in below]
-            listing.archives = [self._part_link(p, language) for p in catalog.months(info.address)]
+            months = catalog.months(info.address)
+            listing.archives = [self._part_link(p, language) for p in months if p != on_front]
 
         in_type = [crumb.name for crumb in page.crumbs[1:2] if info.kind != "type"]
         names = [page.h1] if info.kind == "home" else [page.h1, *in_type, settings.name]
@@ -151,17 +155,19 @@ class Pages:
     def _part_link(self, part: Part, language: Language) -> Link:
         return Link(self._part_name(part, language), self.settings.href(address_of_file(part.file)))
 
-    def _fill_archive(self, listing: Listing, part: Part, language: Language) -> None:
+    def _fill_archive(
+        self, listing: Listing, part: Part, on_front: Part | None, language: Language
+    ) -> None:
         if not part.number:
             finer = self.catalog.parts(part.list, part.period)[:0:-1]
-            listing.archives = [self._part_link(each, language) for each in finer]
+            listing.archives = [self._part_link(p, language) for p in finer if p != on_front]
             return
         entries = self.catalog.entries_of(part, ARCHIVE_SIZE)
         listing.cards = [self._card(entry, language) for entry in reversed(entries)]
         older, newer = (self.layout.part(part.list, part.period, part.number + n) for n in (-1, 1))
         if older.number:
             listing.older = self._part_link(older, language).href
-        if self.catalog.part_at(newer.file) == newer:
+        if self.catalog.part_at(newer.file) == newer != on_front:
             listing.newer = self._part_link(newer, language).href
 
     def _card(self, entry: Entry, language: Language, *, cover: bool = False) -> Card:
@@ -224,7 +230,10 @@ class Pages:
                     Link(page.language.strings[value.title], self.settings.href(info.address))
                 )
         name = self.layout.related_list(entry)
-        neighbours = self.catalog.neighbours(name, entry.sort, RELATED_EACH_WAY)
+        # Older ones where there are enough, so that a new article changes no other article's page.
+        neighbours = self.catalog.before(name, entry.sort, RELATED)
+        if len(neighbours) < RELATED:
+            neighbours += self.catalog.after(name, entry.sort, RELATED - len(neighbours))
         page.related = [self._card(each, page.language) for each in neighbours]
 
     def _fill_value(self, page: Page, entry: Entry, value: Value) -> None:

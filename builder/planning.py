@@ -20,7 +20,7 @@ from builder.catalog import (
     as_json,
     encode,
 )
-from builder.layout import FEED_SIZE, FRONT_SIZE, RELATED_EACH_WAY, Layout
+from builder.layout import FEED_SIZE, FRONT_SIZE, MONTH, RELATED, Layout
 from builder.reading import Unit
 from store.addresses import file_of
 
@@ -151,7 +151,10 @@ class Plan:
     def finish(self) -> None:
         """Once every page is in place: the lists, their archives, and the neighbours."""
         for name, sort in self._positions:
-            neighbours = self.catalog.neighbours(name, sort, RELATED_EACH_WAY)
+            neighbours = self.catalog.after(name, sort, RELATED)
+            # Only the oldest few of a list show newer articles.
+            if self.catalog.count(name, "", sort, RELATED + 1) <= RELATED:
+                neighbours += self.catalog.before(name, sort, RELATED)
             self.add(file_of(e.address) for e in neighbours if self.layout.related_list(e) == name)
 
         query = f"SELECT address FROM lists WHERE address {AMONG}"
@@ -174,12 +177,23 @@ class Plan:
         archived = new is not None and new.kind != "home"
         if new and archived and new.kind != "type":
             archived = bool(self.catalog.oldest_of_newest(name, FRONT_SIZE + 1))
+        was_on_front = self.catalog.part_on_front(old)
         files, is_recut = recut(self.catalog, self.layout, name, moved, archived)
-        self.add(files)
+        on_front = self.catalog.part_on_front(new)
+        if on_front == was_on_front:
+            self.add(file for file in files if not on_front or file != on_front.file)
+        else:
+            self.add(files)
+            for part in filter(None, (was_on_front, on_front)):
+                # Its own page, and those that link to it: the one before, and its month's.
+                places = [(part.period, part.number), (part.period[:MONTH], 0)]
+                places.append((part.period, max(1, part.number - 1)))
+                self.add(self.layout.part(name, *place).file for place in places)
 
         oldest_shown = self.catalog.oldest_of_newest(name, FEED_SIZE)
         # A day's first move may hide later ones, so days are compared.
         at_front = any(day >= oldest_shown[: len(UNDATED)] for day in moved)
+        at_front |= on_front is not None and on_front.file in files
         for info in filter(None, (old, new)):
             if old != new or at_front or is_recut:
                 self.add(filter(None, [file_of(name), self.layout.feed_file(info)]))
@@ -199,7 +213,7 @@ class Plan:
     def _describe_list(self, name: str) -> ListInfo | None:
         """Store what a list is now, and return it if it is shown. Its oldest member names it."""
         infos = [self.layout.home(self.layout.settings.language)]
-        if entry := self.catalog.oldest(name):
+        for entry in self.catalog.after(name, "", 1):
             infos += self.layout.lists_of(entry)
         info = next((each for each in infos if each.address == name), None)
         if not info:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import msgspec
 
 from builder import feeds
-from builder.catalog import SITEMAP, Catalog, encode
+from builder.catalog import CATALOG_FILE, SITEMAP, Catalog, encode
 from builder.hosts import host_files
 from builder.lookups import Lookups
 from builder.output import Output
@@ -43,7 +43,7 @@ class Batch(msgspec.Struct, array_like=True, gc=False):
 @cache
 def _worker_catalog(root: str) -> Catalog:
     """A worker lives for one build, and keeps its connection and so SQLite's cache throughout."""
-    db = connect(Site(root).cache / "build.db")
+    db = connect(Site(root).cache / CATALOG_FILE)
     db.execute("BEGIN")  # one lock for all the reads
     return Catalog(db)
 

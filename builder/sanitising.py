@@ -77,7 +77,7 @@ class Sanitiser:
         )
 
     def clean(self, texts: list[str], rewrite: Callable[[str], str]) -> list[str]:
-        """Each text alone, so that no open tag reaches the next. `rewrite` may change safe links."""
+        """Each text alone, so that no open tag reaches the next. `rewrite` gets safe links."""
         self._rewrite, self._failure, self._urls = rewrite, None, {}
         cleaned = list(map(self._cleaner.clean, texts))
         if self._failure:

@@ -11,7 +11,7 @@ from werkzeug import Request, Response
 from builder.build import Builder
 from builder.search import update_search
 from hookpress.static import PublicFiles
-from hookpress.tasks import Names, Task, log
+from hookpress.tasks import Names, Task, log, pause
 from hookpress.watching import Watcher
 from store.errors import Problem
 from store.site import Site
@@ -35,7 +35,7 @@ class Preview:
     def __init__(self, site: Site) -> None:
         self.site, self._files, self._builder = site, PublicFiles(site), Builder(site)
         self._building = Task(site, "build", self._build)
-        self._searching = Task(site, "search", lambda _: update_search(site), pause=1)
+        self._searching = Task(site, "search", lambda _: update_search(site), gather=pause(1))
         self._problems: list[str] = []
         self._state = ""
         """Changes whenever the browser should reload."""

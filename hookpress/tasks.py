@@ -27,6 +27,10 @@ def start_log() -> None:
     log.propagate = logging.raiseExceptions = False  # a log on a full disk must stop nothing
 
 
+def pause(seconds: float) -> Callable[[], None]:
+    return lambda: time.sleep(seconds)
+
+
 @dataclass
 class Round:
     """One run of a task. All requests that come before it starts share it."""
@@ -49,12 +53,12 @@ class Task:
         name: str,
         work: Callable[[Names], object],
         *,
-        pause: float = 0,
+        gather: Callable[[], object] = lambda: None,
         every: Callable[[], float] | None = None,
     ) -> None:
-        """`pause` lets requests gather before a run. With `every`, it also runs unasked."""
+        """`gather` waits for more requests before a run. With `every`, it also runs unasked."""
         self.site, self.name = site, name
-        self._work, self._pause, self._every = work, pause, every
+        self._work, self._gather, self._every = work, gather, every
         self._lock = threading.Lock()
         self._next = Round()
         self._asked = threading.Event()
@@ -84,8 +88,7 @@ class Task:
         is_first = True
         while True:
             self._asked.wait(retry if self.problem else self._every() if self._every else None)
-            if self._pause:
-                time.sleep(self._pause)
+            self._gather()
             with self._lock:
                 current, self._next = self._next, Round()
                 self._asked.clear()

@@ -8,13 +8,14 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from builder.build import Builder
+from builder.catalog import CATALOG_FILE
 from builder.output import MARK
 from builder.search import update_search
+from hookpress.building import BuildProcess
 from hookpress.covers import CoverFetcher
 from hookpress.notify import notify_new
 from hookpress.publish.auto import AutoPublisher
-from hookpress.tasks import Names, Task, log
+from hookpress.tasks import Names, Task, log, pause
 from hookpress.watching import Watcher
 from store import health
 from store.content import Content
@@ -25,6 +26,7 @@ from store.model import Cover
 from store.site import Site
 
 _BUILD_WAIT_SECONDS = 4  # the sender allows ten, and the save may have had to wait too
+_GATHER_SECONDS = 0.05
 _FETCH_WAIT_SECONDS = 5
 _LAST_COMMIT_SECONDS = 20
 _LAST_PUSH_SECONDS = 3
@@ -36,7 +38,7 @@ class Worker:
         self.site, self._builds = site, builds
         self.content = Content(site)
         self.content.on_change = self._saved
-        self._builder = Builder(site)
+        self._builder = BuildProcess(site)
         self._repository = Repository(site, self.content.changed)
         self._covers = CoverFetcher(site)
         self._publisher = AutoPublisher(site)
@@ -47,13 +49,13 @@ class Worker:
         self._next_mending = 0.0
 
         self._indexing = Task(site, "index", self._index)
-        self._building = Task(site, "build", self._build)
+        self._building = Task(site, "build", self._build, gather=self._let_saves_finish)
         self._mending = Task(site, "mending", self._mend, every=lambda: 1)
-        self._searching = Task(site, "search", self._search, pause=2)
-        self._committing = Task(site, "git", self._commit, pause=0.5)
+        self._searching = Task(site, "search", self._search, gather=pause(2))
+        self._committing = Task(site, "git", self._commit, gather=pause(0.5))
         self._syncing = Task(site, "git remote", self._sync, every=self._fetch_interval)
         self._fetching = Task(site, "fetching", self._fetch_covers, every=lambda: 1)
-        self._forgetting = Task(site, "forgetting", self._forget_covers, pause=2)
+        self._forgetting = Task(site, "forgetting", self._forget_covers, gather=pause(2))
         self._publishing = Task(site, "publishing", self._publish, every=lambda: 1)
         self._notifying = Task(site, "notifying", lambda _: notify_new(site), every=lambda: 3)
 
@@ -130,10 +132,12 @@ class Worker:
         with self.site.write_lock():
             self._covers.keep_only(cover for _, cover in self.content.index.covers())
 
+    def _let_saves_finish(self) -> None:
+        """Queue behind the deliveries that are being stored, so that they share one build."""
+        with suppress(Problem, OSError), self.site.write_lock(_GATHER_SECONDS):
+            pass
+
     def _build(self, names: Names) -> None:
-        if not self._has_built:
-            with self.site.lock("build"):
-                self._builder.database.verify()
         # A build that failed midway may have left files that are on no record.
         result = self._builder.build(None if self._building.problem else names)
         self._met_disk_trouble = any(problem.fix == _DISK_FIX for problem in result.problems)
@@ -155,7 +159,7 @@ class Worker:
         if not self._has_built or self._building.problem or time.monotonic() < self._next_mending:
             return
         public, assets = self.site.public, self.site.working_settings().assets[1:]
-        derived = (public / MARK, public / assets, self._builder.database.path)
+        derived = (public / MARK, public / assets, self.site.cache / CATALOG_FILE)
         if self._met_disk_trouble or not all(path.exists() for path in derived):
             started = time.monotonic()
             self._building.ask(None).done.wait()

@@ -55,7 +55,9 @@ class Database:
 
     def _run(self, key: str, work: Callable[[sqlite3.Connection, bool], T]) -> T:
         db = self._connection()
+        db.rollback()  # in case the check below failed last time
         key = f"{key}\n{self._schema}"
+        db.execute("BEGIN")  # or SQLite would lock and check the file for each statement
         has_key = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'made_for'").fetchone()
         is_new = not has_key or db.execute("SELECT key FROM made_for").fetchone() != (key,)
         if is_new:

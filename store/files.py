@@ -4,8 +4,9 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from store import limits
@@ -134,6 +135,20 @@ def write_file(path: str | Path, data: bytes, *, durable: bool = False, mode: in
         raise
     if durable:
         sync_folder(os.path.dirname(path) or ".")
+
+
+@cache
+def _renameat2() -> Callable[..., int] | None:
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "renameat2", None)
+
+
+def exchange(one: str | Path, other: str | Path) -> bool:
+    """Swap two files in one step. False where the system or the file system cannot."""
+    current_folder, swap, rename = -100, 2, _renameat2()
+    names = current_folder, os.fsencode(one), current_folder, os.fsencode(other)
+    return rename is not None and rename(*names, swap) == 0
 
 
 def remove_litter(folder: Path) -> None:

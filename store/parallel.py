@@ -65,7 +65,7 @@ def _in_processes(
     from multiprocessing import get_context
 
     context = get_context("fork" if _can_fork() else "spawn")
-    with ProcessPoolExecutor(workers, context, _start_worker, (os.getpid(),)) as pool:
+    with ProcessPoolExecutor(workers, context, follow_parent, (os.getpid(),)) as pool:
         futures = (pool.submit(work, batch) for batch in batches)
         # Only so many batches are under way at once, so that results cannot pile up in memory.
         running = deque(islice(futures, 8 * workers))
@@ -75,16 +75,16 @@ def _in_processes(
             yield running.popleft().result()
 
 
-def _start_worker(parent: int) -> None:
+def follow_parent(parent: int) -> None:
+    """Have a worker end with its parent, whose locks it would hold for ever, and not on Ctrl-C."""
     import signal
 
-    def follow_parent(*_: object) -> None:
-        # A worker that outlived a killed parent would hold the parent's locks for ever.
+    def check(*_: object) -> None:
         if os.getppid() != parent:
             os._exit(1)
 
-    gc.freeze()  # so that collections leave the memory shared with the parent untouched
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A timer, since a second thread would make each of the worker's allocations take a lock.
-    signal.signal(signal.SIGALRM, follow_parent)
+    signal.signal(signal.SIGALRM, check)
     signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)
+    gc.freeze()  # so that collections leave the memory shared with the parent untouched

@@ -1,26 +1,16 @@
 """Replacing a content file only if nobody saved it meanwhile. Editors take none of our locks."""
 
-import ctypes
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from store.errors import Problem
-from store.files import is_inside, sync_folder, temporary_beside, write_new
+from store.files import exchange, is_inside, sync_folder, temporary_beside, write_new
 from store.site import Site
-
-_renameat2 = getattr(ctypes.CDLL(None), "renameat2", None)
-_CURRENT_FOLDER, _EXCHANGE = -100, 2
 
 
 class SavedMeanwhile(Exception):
     """The file is no longer what the caller read. It was left as it is."""
-
-
-def _exchange(one: Path, other: Path) -> bool:
-    """Swap two files in one step. False where the system or the file system cannot."""
-    names = _CURRENT_FOLDER, bytes(one), _CURRENT_FOLDER, bytes(other)
-    return _renameat2 is not None and _renameat2(*names, _EXCHANGE) == 0
 
 
 def replace_content(site: Site, name: str, data: bytes, expected: bytes | None) -> None:
@@ -38,11 +28,11 @@ def replace_content(site: Site, name: str, data: bytes, expected: bytes | None) 
                 raise SavedMeanwhile from None
         elif not path.is_file() or path.read_bytes() != expected:
             raise SavedMeanwhile
-        elif not _exchange(spare, path):
+        elif not exchange(spare, path):
             os.replace(spare, path)
         elif spare.read_bytes() != expected:
             # What came out is what was there at that very moment, so no save can slip past.
-            _exchange(spare, path)
+            exchange(spare, path)
             if spare.read_bytes() != data:
                 os.replace(spare, path)  # a second save, newer than the first
             raise SavedMeanwhile

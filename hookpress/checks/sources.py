@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from builder import images
-from builder.catalog import Catalog, Entry, decode_entry
+from builder.catalog import CATALOG_FILE, Catalog, Entry, decode_entry
 from hookpress.checks import Findings
 from store import sources
 from store.addresses import file_clash, file_of, is_under
@@ -23,7 +23,7 @@ FROM redirects WHERE source != '/' GROUP BY source"""
 
 def check_sources(site: Site, findings: Findings) -> dict[str, Entry]:
     """Returns the entry behind each page or redirect in public/."""
-    with site.lock("build"), closing(connect(site.cache / "build.db")) as db:
+    with site.lock("build"), closing(connect(site.cache / CATALOG_FILE)) as db:
         rows = db.execute("SELECT entry FROM pages ORDER BY address, rank")
         entries = {file_of(entry.address): entry for entry in (decode_entry(e) for (e,) in rows)}
         for source, unit, target, _, is_written in db.execute(_REDIRECTS):

@@ -43,7 +43,7 @@ def serve(site: Site, host: str, port: int, no_build: bool) -> None:
     server.serve()
     with worker.finished():
         log.info("Stopped.")
-        os._exit(0)  # Python's own exit would wait for a long build's processes
+        os._exit(0)  # Python's own exit would wait for the build's process, which follows this one
 
 
 def _mention_secret(site: Site) -> None:

@@ -31,4 +31,4 @@ def _pack(clone: Clone) -> None:
         # old packs ever more rarely.
         options = ("-d", "-l", "-q", "--geometric=2", "--no-write-bitmap-index")
         frugal = ("--threads=1", "--window-memory=64m")
-        process.run(clone.top, ["repack", *options, *frugal], _TIMEOUT)
+        process.run(clone.top, ["repack", *options, *frugal], _TIMEOUT, idle=True)

@@ -50,8 +50,12 @@ def run(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     hooks: bool = False,
+    idle: bool = False,
 ) -> Result:
-    """Run git in folder. Raises Problem if it is missing, too slow or killed."""
+    """Run git in folder. Raises Problem if it is missing, too slow or killed.
+
+    With `idle`, it gets only the processor time that deliveries leave.
+    """
     config = _CONFIG if hooks else (*_CONFIG, f"core.hooksPath={os.devnull}")
     inherited = {key: value for key, value in os.environ.items() if not _INHERITED.fullmatch(key)}
     try:
@@ -66,6 +70,8 @@ def run(
         raise Problem("git", "is not installed", "install git 2.32 or newer") from None
     where = f"git {arguments[0]}"
     _running.add(process.pid)
+    if idle:
+        os.setpriority(os.PRIO_PROCESS, process.pid, 19)
     with process:
         try:
             output, errors = process.communicate(stdin, timeout)
