@@ -4,15 +4,17 @@ It holds no article text, so that one page's surroundings can be looked up in co
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 
 from store import sources
 from store.addresses import file_of
 from store.errors import Problem
+
+T = TypeVar("T")
 
 CATALOG_FILE = "build.db"
 SCHEMA = f"""{sources.SCHEMA}
@@ -51,30 +53,36 @@ UNDATED = "0000-00-00"
 AFTER_ALL = "\U0010ffff"
 
 
-class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class Teaser(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """What a card shows of a page. It is the start of an Entry, and quicker to decode."""
+
+    href: str
+    title: str = ""
+    description: str = ""
+    published: str = ""
+    label: str = ""
+    covers: tuple[str, ...] = ()
+    """Source files; the first that exists is the cover."""
+
+
+class Entry(Teaser, frozen=True):
     """One page of a document: all that other pages may show of it."""
 
-    address: str
-    unit: str
-    kind: Literal["article", "page", "value", "static"]
-    href: str = ""
+    address: str = ""
+    unit: str = ""
+    kind: Literal["article", "page", "value", "static"] = "static"
     digest: str = ""
     lang: str = ""
     original: str = ""
     """The address of the document's own language."""
     siblings: tuple[str, ...] = ()
     """The addresses that all its languages claim."""
-    title: str = ""
-    description: str = ""
-    published: str = ""
     modified: str = ""
     sort: str = ""
     type_key: str = ""
     type_name: str = ""
     type_path: str = ""
     category: str = ""
-    covers: tuple[str, ...] = ()
-    """Source files; the first that exists is the cover."""
     noindex: bool = False
     identity: str = ""
     """What feeds know it by. It outlasts moves and adoption."""
@@ -104,13 +112,14 @@ class Part(msgspec.Struct, frozen=True, gc=False, order=True):
 
 
 encode = msgspec.msgpack.Encoder().encode
-# One delivery after another shows much the same entries in its lists.
-decode_entry = lru_cache(maxsize=8192)(msgspec.msgpack.Decoder(Entry).decode)
+decode_entry = msgspec.msgpack.Decoder(Entry).decode
+_decode_teaser = msgspec.msgpack.Decoder(Teaser).decode
 decode_list = lru_cache(maxsize=1024)(msgspec.msgpack.Decoder(ListInfo).decode)
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """With as_json(), a test for any number of values at once."""
 _ENTRIES = "SELECT entry FROM members JOIN pages ON pages.id = members.page WHERE list = ?"
+_BEFORE = "AND sort < ? ORDER BY sort DESC LIMIT ?"
 _IN_PART = "AND sort >= ? AND sort < ? ORDER BY sort LIMIT ? OFFSET ?"
 
 
@@ -131,11 +140,16 @@ class Catalog:
         row = self.db.execute(query, (address,)).fetchone()
         return decode_entry(row[0]) if row else None
 
-    def holders(self, addresses: Iterable[str]) -> dict[str, tuple[int, Entry]]:
-        """The page id and entry of the holder of each address that has one."""
+    def holding_unit(self, address: str) -> str | None:
+        query = "SELECT unit FROM pages WHERE address = ? ORDER BY rank DESC LIMIT 1"
+        row = self.db.execute(query, (address,)).fetchone()
+        return str(row[0]) if row else None
+
+    def holders(self, addresses: Iterable[str]) -> dict[str, tuple[int, bytes]]:
+        """The page id and encoded entry of the holder of each address that has one."""
         query = f"SELECT address, id, entry FROM pages WHERE address {AMONG} ORDER BY address, rank"
         rows = self.db.execute(query, [as_json(addresses)])
-        return {address: (page, decode_entry(entry)) for address, page, entry in rows}
+        return {address: (page, entry) for address, page, entry in rows}
 
     def lists_among(self, addresses: Iterable[str]) -> set[str]:
         query = f"SELECT address FROM lists WHERE address {AMONG}"
@@ -204,19 +218,23 @@ class Catalog:
         # Capped, so that a front page costs the same however many values a typed path has.
         return self._lists("parent = ? ORDER BY address LIMIT 100", parent)
 
-    def _entries(self, rest: str, *values: object) -> list[Entry]:
-        return [decode_entry(row[0]) for row in self.db.execute(f"{_ENTRIES} {rest}", values)]
+    def _members(self, decode: Callable[[bytes], T], rest: str, *values: object) -> list[T]:
+        return [decode(entry) for (entry,) in self.db.execute(f"{_ENTRIES} {rest}", values)]
 
     def before(self, name: str, sort: str, count: int) -> list[Entry]:
         """The members just older than a sort key, newest first."""
-        return self._entries("AND sort < ? ORDER BY sort DESC LIMIT ?", name, sort, count)
+        return self._members(decode_entry, _BEFORE, name, sort, count)
 
     def after(self, name: str, sort: str, count: int) -> list[Entry]:
         """The members just newer than a sort key, oldest first."""
-        return self._entries("AND sort > ? ORDER BY sort LIMIT ?", name, sort, count)
+        return self._members(decode_entry, "AND sort > ? ORDER BY sort LIMIT ?", name, sort, count)
 
     def newest(self, name: str, count: int) -> list[Entry]:
         return self.before(name, AFTER_ALL, count)
+
+    def teasers(self, name: str, count: int, before: str = AFTER_ALL) -> list[Teaser]:
+        """The newest members, or those just older than a sort key."""
+        return self._members(_decode_teaser, _BEFORE, name, before, count)
 
     def oldest_of_newest(self, name: str, count: int) -> str:
         """The sort key at which the newest `count` members start; "" if there are fewer."""
@@ -263,9 +281,9 @@ class Catalog:
         query = "SELECT * FROM parts INDEXED BY months WHERE list = ? AND length(period) = 7"
         return [Part(*row) for row in self.db.execute(f"{query} ORDER BY period DESC", (name,))]
 
-    def entries_of(self, part: Part, size: int) -> list[Entry]:
-        """The members of an archive page, oldest first."""
-        return self._entries(_IN_PART, *_bounds(part, size))
+    def teasers_of(self, part: Part, size: int) -> list[Teaser]:
+        """The members of an archive page, newest first."""
+        return self._members(_decode_teaser, _IN_PART, *_bounds(part, size))[::-1]
 
     def addresses_of(self, part: Part, size: int) -> list[tuple[str, str | None]]:
         """The (address, date of last change) of each member of a sitemap shard."""

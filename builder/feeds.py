@@ -57,7 +57,8 @@ def _kept_entry(lookups: Lookups, entry: Entry) -> bytes:
         if len(kept) >= _KEPT_ENTRIES:
             del kept[next(iter(kept))]
         kept[key] = xml
-    lookups.needs |= needs
+    needs |= lookups.needs
+    lookups.needs = needs
     return xml
 
 

@@ -50,6 +50,11 @@ class Layout:
         type_ = entry.type_key, entry.type_name, entry.type_path
         return self._lists(entry.lang, *type_, folder, entry.category)
 
+    def memberships(self, entry: Entry) -> list[str]:
+        """The names of all the lists that an entry is in, the sitemap too."""
+        names = [info.address for info in self.lists_of(entry)]
+        return names if entry.kind == "static" or entry.noindex else [*names, SITEMAP]
+
     def related_list(self, entry: Entry) -> str:
         """The list whose neighbours an article shows: its narrowest."""
         return self.lists_of(entry)[-1].address

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import msgspec
 
 from builder import images, reading
-from builder.catalog import Catalog, Entry, ListInfo, Part
+from builder.catalog import Catalog, Entry, ListInfo, Part, Teaser, decode_entry
 from builder.output import Output
 from builder.sanitising import scheme_of
 from builder.theme import Theme
@@ -27,6 +27,7 @@ from store.files import read_file
 from store.model import Copy
 from store.site import Site
 
+PAGES_AT_ONCE = 24
 _IMAGE_TAG = re.compile(r'<img (?:[^<>]* )?src="([^"]*)"[^<>]*>')
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 # A link publishes the file that it names, so it can name no source text, data or page of script.
@@ -48,12 +49,14 @@ class Lookups:
         self._sized: dict[str, tuple[int, int]] = {}
         self._holders: dict[str, Entry | None] = {}
         self._no_list: set[str] = set()
-        self.document = lru_cache(maxsize=8)(self._document)
+        self.document = lru_cache(maxsize=PAGES_AT_ONCE)(self._document)
 
     def foresee(self, addresses: list[str]) -> None:
         """Look up a whole batch's own addresses at once."""
         held = self.catalog.holders(addresses)
-        self._holders |= {each: held[each][1] if each in held else None for each in addresses}
+        self._holders |= {
+            each: decode_entry(held[each][1]) if each in held else None for each in addresses
+        }
         self._no_list = set(addresses) - self.catalog.lists_among(addresses)
 
     def holder(self, address: str) -> Entry | None:
@@ -85,8 +88,7 @@ class Lookups:
         entry = self.holder(address)
         if entry and lang and lang != entry.lang and entry.original == address:
             translated = self.settings.localize(address, lang, entry.type_path)
-            sibling = self.holder(translated)
-            if sibling and sibling.unit == entry.unit:
+            if self.catalog.holding_unit(translated) == entry.unit:
                 return translated
         if entry and entry.kind == "article":
             return address
@@ -172,7 +174,7 @@ class Lookups:
                 self._sized[href] = images.dimensions(self.site, name)
         return href
 
-    def cover(self, entry: Entry) -> Picture | None:
+    def cover(self, entry: Teaser) -> Picture | None:
         """A cover that is missing or unreadable costs its page nothing."""
         for name in entry.covers:
             if digest := self._digest(name):

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from builder import views
-from builder.catalog import Entry, ListInfo, Part
+from builder.catalog import Entry, ListInfo, Part, Teaser
 from builder.languages import Date, Language
 from builder.layout import ARCHIVE_SIZE, FRONT_SIZE, RELATED
 from builder.lookups import Lookups
@@ -34,9 +34,11 @@ class Pages:
     def __init__(self, lookups: Lookups) -> None:
         self.lookups, self.catalog, self.theme = lookups, lookups.catalog, lookups.theme
         self.settings, self.layout = lookups.settings, lookups.layout
-        self._links = cache(self._links_to)
+        # Many pages of a batch share these.
+        self._links, self._alternates = cache(self._links_to), cache(self._find_alternates)
 
-    def at(self, file: str) -> Page | None:
+    def at(self, file: str) -> tuple[Page | None, Entry | None]:
+        """A page, all but its sections, and the entry of the document that it shows."""
         address = address_of_file(file)
         entry = self.lookups.holder(address)
         info, part = self.lookups.list_or_part_at(address, file)
@@ -46,7 +48,7 @@ class Pages:
             entry = self.lookups.holder(info.scope)  # its value, which has one language only
         subject = entry if entry and entry.kind != "value" else info or entry
         if not subject:
-            return self._special(address)
+            return self._special(address), None
 
         lang = subject.lang
         page = self._blank(address, lang, entry.kind if entry else "list")
@@ -61,7 +63,7 @@ class Pages:
         if not part or entry:
             self._fill_alternates(page, entry, None if part else info)
         page.json_ld = json_ld(page, self.settings)
-        return page
+        return page, entry
 
     def _blank(self, address: str, lang: str, template: str) -> Page:
         settings, language = self.settings, self.theme.language(lang)
@@ -134,9 +136,9 @@ class Pages:
             page.h1 += f": {self._part_name(part, language)}"
             self._fill_archive(listing, part, on_front, language)
         else:
-            entries = catalog.entries_of(on_front, ARCHIVE_SIZE)[::-1] if on_front else []
+            entries = catalog.teasers_of(on_front, ARCHIVE_SIZE) if on_front else []
             if len(entries) < FRONT_SIZE:
-                entries = catalog.newest(info.address, FRONT_SIZE)
+                entries = catalog.teasers(info.address, FRONT_SIZE)
             listing.cards = [self._card(entry, language, cover=True) for entry in entries]
             below = catalog.lists_below(info.address)
             listing.topics = [self._links(each, language)[0] for each in below]
@@ -162,21 +164,21 @@ class Pages:
             finer = self.catalog.parts(part.list, part.period)[:0:-1]
             listing.archives = [self._part_link(p, language) for p in finer if p != on_front]
             return
-        entries = self.catalog.entries_of(part, ARCHIVE_SIZE)
-        listing.cards = [self._card(entry, language) for entry in reversed(entries)]
+        entries = self.catalog.teasers_of(part, ARCHIVE_SIZE)
+        listing.cards = [self._card(entry, language) for entry in entries]
         older, newer = (self.layout.part(part.list, part.period, part.number + n) for n in (-1, 1))
         if older.number:
             listing.older = self._part_link(older, language).href
         if self.catalog.part_at(newer.file) == newer != on_front:
             listing.newer = self._part_link(newer, language).href
 
-    def _card(self, entry: Entry, language: Language, *, cover: bool = False) -> Card:
+    def _card(self, entry: Teaser, language: Language, *, cover: bool = False) -> Card:
         return Card(
             entry.title,
             entry.description,
             entry.href,
             language.date(entry.published),
-            language.strings[entry.category or entry.type_name],
+            language.strings[entry.label],
             self.lookups.cover(entry) if cover and entry.covers else None,
         )
 
@@ -194,6 +196,19 @@ class Pages:
             for source in copy.sources
             if source.title or source.url
         ]
+        if document.value:
+            self._fill_value(page, entry, document.value)
+        elif entry.kind == "article":
+            page.author = article.local.author or self.settings.author
+            page.published = language.date(entry.published)
+            page.modified = language.date(entry.modified)
+            self._fill_surroundings(page, entry)
+        page.description = page.description or page.title
+
+    def fill_sections(self, page: Page, entry: Entry) -> None:
+        """The rest of a page that `at` gave with an entry."""
+        lookups, document = self.lookups, self.lookups.document(entry.unit, entry.digest)
+        article, copy = document.article, copy_in(document, entry.lang)
         is_translation = entry.lang != article.lang
         rewrite = partial(lookups.link, document.name, entry.lang if is_translation else "")
         anchors: set[str] = set()
@@ -206,15 +221,6 @@ class Pages:
             anchors.add(anchor)
             page.sections.append(views.Section(heading.strip(), anchor, Markup(html)))
         page.contents = [section for section in page.sections if section.heading]
-
-        if document.value:
-            self._fill_value(page, entry, document.value)
-        elif entry.kind == "article":
-            page.author = article.local.author or self.settings.author
-            page.published = language.date(entry.published)
-            page.modified = language.date(entry.modified)
-            self._fill_surroundings(page, entry)
-        page.description = page.description or page.title
 
     def _fill_surroundings(self, page: Page, entry: Entry) -> None:
         del page.crumbs[1:], page.feeds[1:]  # those of a list at the same address
@@ -231,7 +237,7 @@ class Pages:
                 )
         name = self.layout.related_list(entry)
         # Older ones where there are enough, so that a new article changes no other article's page.
-        neighbours = self.catalog.before(name, entry.sort, RELATED)
+        neighbours = self.catalog.teasers(name, RELATED, entry.sort)
         if len(neighbours) < RELATED:
             neighbours += self.catalog.after(name, entry.sort, RELATED - len(neighbours))
         page.related = [self._card(each, page.language) for each in neighbours]
@@ -261,25 +267,27 @@ class Pages:
 
     def _fill_alternates(self, page: Page, entry: Entry | None, info: ListInfo | None) -> None:
         """Each language's page of the same document, or of the same list."""
-        lookups, addresses = self.lookups, {}
-        if not entry or entry.kind != "article":
-            scope = info.scope if info else entry.original if entry else ""
-            for each in self.catalog.lists_of_scope(scope):
-                addresses[each.lang] = each.address
-            if not entry and (holder := lookups.holder(scope)) and holder.kind != "article":
-                entry = holder
-        else:
-            scope = entry.original
-        for address in entry.siblings if entry else ():
-            sibling = lookups.holder(address)
-            if sibling and entry and sibling.unit == entry.unit:
+        is_article = entry is not None and entry.kind == "article"
+        scope = info.scope if info and not is_article else entry.original if entry else ""
+        if not entry and (holder := self.lookups.holder(scope)) and holder.kind != "article":
+            entry = holder
+        unit, siblings = (entry.unit, entry.siblings) if entry else ("", ())
+        page.alternates, page.default_url = self._alternates(scope, is_article, unit, siblings)
+
+    def _find_alternates(
+        self, scope: str, is_article: bool, unit: str, siblings: tuple[str, ...]
+    ) -> tuple[list[Alternate], str]:
+        lists = [] if is_article else self.catalog.lists_of_scope(scope)
+        addresses = {each.lang: each.address for each in lists}
+        for address in siblings:
+            if (sibling := self.lookups.holder(address)) and sibling.unit == unit:
                 addresses[sibling.lang] = address
+        alternates = []
         for lang, address in sorted(addresses.items()):
-            href = self.settings.href(address)
-            name = self.theme.language(lang).name
-            page.alternates.append(Alternate(lang, name, href, self.settings.origin + href))
+            href, name = self.settings.href(address), self.theme.language(lang).name
+            alternates.append(Alternate(lang, name, href, self.settings.origin + href))
         default = scope if scope in addresses.values() else min(addresses.values(), default="")
-        page.default_url = default and self.settings.url(default)
+        return alternates, default and self.settings.url(default)
 
     def _menu_link(self, url: str, lang: str) -> str:
         if self.settings.mounted:

@@ -18,14 +18,15 @@ from builder.catalog import (
     Entry,
     ListInfo,
     as_json,
+    decode_entry,
     encode,
 )
 from builder.layout import FEED_SIZE, FRONT_SIZE, MONTH, RELATED, Layout
-from builder.reading import Unit
+from builder.reading import Claim, Unit
 from store.addresses import file_of
 
-Held = tuple[int, Entry]
-"""A row of `pages` that holds its address."""
+Member = tuple[str, str, int]
+"""A row of `members`."""
 
 
 class Plan:
@@ -66,21 +67,31 @@ class Plan:
             for address in addresses.split("\n")
             if address
         ]
-        claims = [
-            (entry.address, rank, entry.unit, entry.modified, encode(entry))
+        claims = {claim.entry: claim for unit in units for claim in unit.claims}
+        addresses = [claim.address for claim in claims.values()] + [old[0] for old in old_claims]
+        pages = (
+            (claim.address, claim.rank, unit.name, claim.modified, claim.entry)
             for unit in units
-            for rank, entry in unit.pages
-        ]
-        addresses = list(dict.fromkeys(claim[0] for claim in (*claims, *old_claims)))
+            for claim in unit.claims
+        )
 
         before = self.catalog.holders(addresses)
         db.executemany("DELETE FROM pages WHERE address = ? AND unit = ?", old_claims)
-        db.executemany("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", claims)
-        self._change_holders(addresses, before, self.catalog.holders(addresses))
+        db.executemany("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", pages)
+        after = self.catalog.holders(addresses)
+        self.add(map(file_of, addresses))
+        self._change_members(self._members(before, {}), self._members(after, claims))
+        for address in () if self._is_new else addresses:
+            entries = [
+                decode_entry(held[address][1]) for held in (before, after) if address in held
+            ]
+            is_another = len(entries) < 2 or _face(entries[0]) != _face(entries[1])
+            for entry in entries:
+                self._add_surroundings(entry, is_another)
 
         db.execute(f"DELETE FROM units WHERE unit {AMONG}", [names])
         rows = (
-            (unit.name, unit.digest, "\n".join(e.address for _, e in unit.pages), unit.converted)
+            (unit.name, unit.digest, "\n".join(c.address for c in unit.claims), unit.converted)
             for unit in units
             if unit.digest
         )
@@ -91,20 +102,20 @@ class Plan:
             if unit.name.startswith("static/"):
                 self.add([unit.name.removeprefix("static/")])
 
-    def _change_holders(
-        self, addresses: list[str], before: dict[str, Held], after: dict[str, Held]
-    ) -> None:
-        leaving: list[tuple[str, str, int]] = []
-        joining: list[tuple[str, str, int]] = []
-        for address in addresses:
-            old, new = before.get(address), after.get(address)
-            self.files[file_of(address)] = None
-            is_another = not (old and new and _face(old[1]) == _face(new[1]))
-            for held, rows in ((old, leaving), (new, joining)):
-                if held:
-                    rows += self._memberships(*held)
-                    if not self._is_new:
-                        self._add_surroundings(held[1], is_another)
+    def _members(
+        self, holders: dict[str, tuple[int, bytes]], claims: dict[bytes, Claim]
+    ) -> list[Member]:
+        rows: list[Member] = []
+        for page, encoded in holders.values():
+            if claim := claims.get(encoded):
+                sort, lists = claim.sort, claim.lists
+            else:
+                entry = decode_entry(encoded)
+                sort, lists = entry.sort, self.layout.memberships(entry)
+            rows += [(name, sort, page) for name in lists]
+        return rows
+
+    def _change_members(self, leaving: list[Member], joining: list[Member]) -> None:
         self.db.executemany("DELETE FROM members WHERE list = ? AND sort = ? AND page = ?", leaving)
         self.db.executemany("INSERT INTO members VALUES (?, ?, ?)", joining)
         if self._is_new:
@@ -113,12 +124,6 @@ class Plan:
             return
         for name, sort, _ in (*leaving, *joining):
             self._note_move(name, sort)
-
-    def _memberships(self, page: int, entry: Entry) -> list[tuple[str, str, int]]:
-        rows = [(info.address, entry.sort, page) for info in self.layout.lists_of(entry)]
-        if entry.kind != "static" and not entry.noindex:
-            rows.append((SITEMAP, entry.sort, page))
-        return rows
 
     def _note_move(self, name: str, sort: str) -> None:
         days, day = self._moved[name], sort[: len(UNDATED)]

@@ -29,12 +29,22 @@ _RANKS = {(True, True): "4", (True, False): "3", (False, True): "2", (False, Fal
 _STATIC_RANK, _VALUE_RANK = "5", "0"
 
 
+class Claim(msgspec.Struct, array_like=True, gc=False):
+    """A page's claim of an address, ready to be stored: the workers do all that they can."""
+
+    address: str
+    rank: str
+    modified: str
+    sort: str
+    lists: list[str]
+    entry: bytes
+
+
 class Unit(msgspec.Struct, array_like=True, gc=False):
     name: str
     digest: str | None = None
     """None once its files are gone, or while they cannot be read."""
-    pages: list[tuple[str, Entry]] = []
-    """(rank, entry)"""
+    claims: list[Claim] = []
     redirects: list[tuple[str, str, str, str]] = []
     """(source, rank, language, target)"""
     converted: bytes | None = None
@@ -88,18 +98,19 @@ def _read_unit(
         document = sources.read_document(files, layout.settings)
         if document.article.is_live:
             unit.problem = _misplacement(document, layout)
-            unit.pages = [] if unit.problem else list(_pages(unit, document, layout))
+            unit.claims = [] if unit.problem else list(_claims(unit, document, layout))
         unit.redirects = [
             each for each in _redirects(document, layout) if layout.may_write(each[0])
         ]
         unit.converted = encode(document) if document.is_markdown else None
     elif name.startswith("static/") and name.endswith(".html"):
         address = address_of_file(name.removeprefix("static/"))
-        unit.pages = [(_STATIC_RANK, Entry(address, name, "static", original=address))]
+        entry = Entry(layout.settings.href(address), address=address, unit=name, original=address)
+        unit.claims = [Claim(address, _STATIC_RANK, "", "", [], encode(entry))]
     return unit
 
 
-def _pages(unit: Unit, document: Document, layout: Layout) -> Iterator[tuple[str, Entry]]:
+def _claims(unit: Unit, document: Document, layout: Layout) -> Iterator[Claim]:
     article, record = document.article, document.article.hookpress
     pages = [page for page in document.pages(layout.settings) if layout.may_write(page[1])]
     siblings = tuple(address for _, address, _ in pages)
@@ -110,31 +121,31 @@ def _pages(unit: Unit, document: Document, layout: Layout) -> Iterator[tuple[str
     covers = cover_candidates(document)
     for lang, address, copy in pages:
         rank = _VALUE_RANK if document.value else _RANKS[document.is_markdown, lang == article.lang]
-        yield (
-            f"{rank} {record.claimed_at} {unit.name} {lang}",
-            Entry(
-                address,
-                unit.name,
-                document.kind,
-                layout.settings.href(address),
-                unit.digest or "",
-                lang,
-                document.address,
-                siblings,
-                copy.title,
-                (copy.meta_description or copy.direct_answer)[:_DESCRIPTION_CHARACTERS],
-                published,
-                modified,
-                f"{published[:10] or UNDATED} {moment} {address}",
-                article.type.key,
-                article.type.name,
-                article.type.path,
-                article.category,
-                covers,
-                article.local.noindex,
-                record.external_id or article.id,
-            ),
+        entry = Entry(
+            layout.settings.href(address),
+            copy.title,
+            (copy.meta_description or copy.direct_answer)[:_DESCRIPTION_CHARACTERS],
+            published,
+            article.category or article.type.name,
+            covers,
+            address,
+            unit.name,
+            document.kind,
+            unit.digest or "",
+            lang,
+            document.address,
+            siblings,
+            modified,
+            f"{published[:10] or UNDATED} {moment} {address}",
+            article.type.key,
+            article.type.name,
+            article.type.path,
+            article.category,
+            article.local.noindex,
+            record.external_id or article.id,
         )
+        rank = f"{rank} {record.claimed_at} {unit.name} {lang}"
+        yield Claim(address, rank, modified, entry.sort, layout.memberships(entry), encode(entry))
 
 
 def _misplacement(document: Document, layout: Layout) -> tuple[str, str, str] | None:

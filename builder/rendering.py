@@ -1,21 +1,22 @@
 """The bytes of any one file of public/. Clean and incremental builds both come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from urllib.parse import quote
 
 import msgspec
 
 from builder import feeds
-from builder.catalog import CATALOG_FILE, SITEMAP, Catalog, encode
+from builder.catalog import CATALOG_FILE, SITEMAP, Catalog, Entry, encode
 from builder.hosts import host_files
-from builder.lookups import Lookups
+from builder.lookups import PAGES_AT_ONCE, Lookups
 from builder.output import Output
 from builder.pages import Pages
 from builder.reading import STATIC_BYTES
 from builder.refresh import refresh_page
 from builder.sanitising import web_url
 from builder.theme import Theme
+from builder.views import Page
 from store.addresses import address_of, address_of_file, split_link
 from store.database import connect
 from store.errors import Problem
@@ -33,6 +34,16 @@ class Made(msgspec.Struct, array_like=True, gc=False):
     redirect: str | None = None
     written: bool = False
     problem: tuple[str, str, str] | None = None
+
+
+class _Job(msgspec.Struct, gc=False):
+    """A file on its way."""
+
+    made: Made
+    needs: set[str] = set()
+    entry: Entry | None = None
+    page: Page | None = None
+    data: bytes | None = None
 
 
 class Batch(msgspec.Struct, array_like=True, gc=False):
@@ -63,29 +74,63 @@ class Renderer:
 
     def render(self, files: Sequence[str]) -> Batch:
         """Write these files. A failure costs its own file alone, whose last bytes stay."""
-        results = []
+        jobs = [_Job(Made(file)) for file in files]
         self.lookups.foresee([address_of_file(file) for file in files])
-        for file in files:
-            made, self.lookups.needs = Made(file), set()
-            try:
-                data = self._bytes(made)
-                if data is not None:
-                    made.written = self.output.put(file, data)
-                    made.stamp = self.output.stamp(file)
-                made.needs = "\0".join(sorted(self.lookups.needs))
-            except (Problem, OSError) as error:
-                problem = (
-                    error
-                    if isinstance(error, Problem)
-                    else Problem.from_os(error, self.site.public)
-                )
-                made.problem = problem.where, problem.cause, problem.fix
-            results.append(made)
+        for start in range(0, len(jobs), PAGES_AT_ONCE):
+            # Each step runs for many pages in a row, which keeps its code in the processor's cache.
+            for step in (
+                self._read,
+                self._gather,
+                self._sanitise,
+                self._fill_template,
+                self._write,
+            ):
+                for job in jobs[start : start + PAGES_AT_ONCE]:
+                    if not job.made.problem:
+                        self._take(step, job)
+        results = [job.made for job in jobs]
         for file, written in self.lookups.assets.items():
             results.append(Made(file, self.output.stamp(file), written=written))
         return Batch(results, self.lookups.outdated)
 
-    def _bytes(self, made: Made) -> bytes | None:
+    def _take(self, step: Callable[[_Job], None], job: _Job) -> None:
+        self.lookups.needs = job.needs
+        try:
+            step(job)
+        except (Problem, OSError) as error:
+            problem = (
+                error if isinstance(error, Problem) else Problem.from_os(error, self.site.public)
+            )
+            job.made.problem = problem.where, problem.cause, problem.fix
+
+    def _read(self, job: _Job) -> None:
+        entry = self.lookups.holder(address_of_file(job.made.file))
+        if entry and entry.kind != "static" and job.made.file.endswith(".html"):
+            self.lookups.document(entry.unit, entry.digest)
+
+    def _gather(self, job: _Job) -> None:
+        job.data = self._content(job)
+        if job.data is not None:
+            self._write(job)  # it may be a large file, which must not wait in memory
+
+    def _sanitise(self, job: _Job) -> None:
+        if job.page and job.entry:
+            self.pages.fill_sections(job.page, job.entry)
+
+    def _fill_template(self, job: _Job) -> None:
+        if job.page:
+            job.data, job.page = self.theme.render(job.page), None
+
+    def _write(self, job: _Job) -> None:
+        made = job.made
+        made.needs = "\0".join(sorted(job.needs))
+        if job.data is not None:
+            made.written, job.data = self.output.put(made.file, job.data), None
+            made.stamp = self.output.stamp(made.file)
+
+    def _content(self, job: _Job) -> bytes | None:
+        """A file's bytes. None if there should be no such file, or if it is a page."""
+        made = job.made
         file, catalog, layout = made.file, self.catalog, self.layout
         own = None
         if self._has_static and catalog.digest(f"static/{file}"):
@@ -101,8 +146,9 @@ class Renderer:
         if own is not None:
             return own
         if file.endswith(".html"):
-            if page := self.pages.at(file):
-                return self.theme.render(page)
+            job.page, job.entry = self.pages.at(file)
+            if job.page:
+                return None
             made.redirect = self._redirect(address_of_file(file))
             return refresh_page(made.redirect) if made.redirect else None
         if file in self.theme.fixed:

@@ -66,7 +66,7 @@ class Maintenance(Part):
     reason: str = ""
 
 
-class Local(Part, frozen=True):
+class Local(Struct, rename="camel", omit_defaults=True, frozen=True):
     """The owner's switches. No delivery touches them."""
 
     author: str = ""
