@@ -120,7 +120,9 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 """With as_json(), a test for any number of values at once."""
 _ENTRIES = "SELECT entry FROM members JOIN pages ON pages.id = members.page WHERE list = ?"
 _BEFORE = "AND sort < ? ORDER BY sort DESC LIMIT ?"
-_IN_PART = "AND sort >= ? AND sort < ? ORDER BY sort LIMIT ? OFFSET ?"
+# The part's start is found first, so that the members before it are not joined to their pages.
+_IN_PART = """AND sort < ?3 AND sort >= (SELECT sort FROM members WHERE list = ?1 AND sort >= ?2
+    ORDER BY sort LIMIT 1 OFFSET ?5) ORDER BY sort LIMIT ?4"""
 
 
 def as_json(values: Iterable[str]) -> str:

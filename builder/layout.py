@@ -10,7 +10,7 @@ FRONT_SIZE = 12
 FEED_SIZE = 20
 ARCHIVE_SIZE = 60
 SHARD_SIZE = 500
-RELATED = 4
+RELATED = 3
 # The lengths of the periods that archives are cut by.
 MONTH, THIRD, DAY = len("2026-01"), len("2026-01-1"), len("2026-01-15")
 

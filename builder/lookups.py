@@ -27,7 +27,7 @@ from store.files import read_file
 from store.model import Copy
 from store.site import Site
 
-PAGES_AT_ONCE = 24
+PAGES_AT_ONCE = 32
 _IMAGE_TAG = re.compile(r'<img (?:[^<>]* )?src="([^"]*)"[^<>]*>')
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 # A link publishes the file that it names, so it can name no source text, data or page of script.

@@ -117,7 +117,7 @@ class Plan:
 
     def _change_members(self, leaving: list[Member], joining: list[Member]) -> None:
         self.db.executemany("DELETE FROM members WHERE list = ? AND sort = ? AND page = ?", leaving)
-        self.db.executemany("INSERT INTO members VALUES (?, ?, ?)", joining)
+        self.db.executemany("INSERT INTO members VALUES (?, ?, ?)", sorted(joining))
         if self._is_new:
             # A list with no parts yet is cut whole, so its days need no notes.
             self._moved.update({name: {} for name, _, _ in joining})

@@ -64,6 +64,8 @@ def render_in_worker(root: str, theme: Theme, was_empty: bool, files: Sequence[s
 
 
 class Renderer:
+    """For one batch of files."""
+
     def __init__(self, site: Site, theme: Theme, catalog: Catalog, was_empty: bool) -> None:
         self.site, self.theme, self.catalog = site, theme, catalog
         self.settings, self.layout = theme.settings, theme.layout
@@ -91,7 +93,12 @@ class Renderer:
         results = [job.made for job in jobs]
         for file, written in self.lookups.assets.items():
             results.append(Made(file, self.output.stamp(file), written=written))
-        return Batch(results, self.lookups.outdated)
+        # Each holds caches of its own methods. Left to the collector, those cycles cost a twentieth
+        # of a build.
+        outdated = self.lookups.outdated
+        vars(self.lookups).clear()
+        vars(self.pages).clear()
+        return Batch(results, outdated)
 
     def _take(self, step: Callable[[_Job], None], job: _Job) -> None:
         self.lookups.needs = job.needs

@@ -65,12 +65,16 @@ def main() -> None:
             if not announced:
                 sys.exit("The server did not start.")
             url, bodies = announced[0], deliveries()
-            hookpress("send", "--site", site, "--to", url, "-", stdin="\n".join(map(json.dumps, bodies)))
+            hookpress(
+                "send", "--site", site, "--to", url, "-", stdin="\n".join(map(json.dumps, bodies))
+            )
             for _ in bodies:
                 print(server.stdout.readline(), end="")
             print(f"\nAll {check_pages(url, bodies)} article pages answer.")
             hookpress("check", "--site", site)
-            print(f"  The articles, in git:  {site}/content/\n  The pages:             {site}/public/")
+            print(
+                f"  The articles, in git:  {site}/content/\n  The pages:             {site}/public/"
+            )
             if not sys.stdout.isatty():
                 print(f"  To look at them:       {' '.join(HOOKPRESS)} preview --site {site}")
                 return

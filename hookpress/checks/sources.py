@@ -27,7 +27,7 @@ def check_sources(site: Site, findings: Findings) -> dict[str, Entry]:
         rows = db.execute("SELECT entry FROM pages ORDER BY address, rank")
         entries = {file_of(entry.address): entry for entry in (decode_entry(e) for (e,) in rows)}
         for source, unit, target, _, is_written in db.execute(_REDIRECTS):
-            entries.setdefault(file_of(source), Entry(source, unit, "static"))
+            entries.setdefault(file_of(source), Entry("", address=source, unit=unit))
             if not is_written:
                 cause = f"the redirect from {source} to {target} runs in a loop, or is no URL"
                 fix = "correct hookpress.redirectTo in this file"

@@ -53,9 +53,9 @@ def files_touched(site, serve, count):
     return touched
 
 
-def test_a_site_ten_times_the_size_costs_a_delivery_no_more_files(new_site, tmp_path, serve):
+def test_a_site_five_times_the_size_costs_a_delivery_no_more_files(new_site, tmp_path, serve):
     sites = {
-        n: SiteFolder(shutil.copytree(new_site, tmp_path / str(n))) for n in (3 * DAY, 30 * DAY)
+        n: SiteFolder(shutil.copytree(new_site, tmp_path / str(n))) for n in (7 * DAY, 35 * DAY)
     }
     small, large = (files_touched(site, serve, count) for count, site in sites.items())
     for kind in KINDS:

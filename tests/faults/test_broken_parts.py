@@ -207,14 +207,14 @@ def test_a_save_at_the_very_moment_of_the_swap_wins(site, monkeypatch):
     from store import swap
     from store.site import Site
 
-    path, exchange, saves = site.write(TEA, "read"), swap._exchange, ["edited"]
+    path, exchange, saves = site.write(TEA, "read"), swap.exchange, ["edited"]
 
     def save_then_exchange(*files):
         if saves:
             path.write_text(saves.pop())
         return exchange(*files)
 
-    monkeypatch.setattr(swap, "_exchange", save_then_exchange)
+    monkeypatch.setattr(swap, "exchange", save_then_exchange)
     with pytest.raises(swap.SavedMeanwhile):
         swap.replace_content(Site(site.root), TEA, json.dumps("sent").encode(), b"read")
     assert tree(path.parent) == {"tea.json": b"edited"}
