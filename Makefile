@@ -26,7 +26,7 @@ soak: $(VENV)/.installed-dev
 
 $(VENV)/.installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
-	$(PIP) --constraint requirements-dev.txt --editable .
+	$(PIP) --constraint requirements-dev.txt --editable . --config-settings editable_mode=compat
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
