@@ -35,6 +35,7 @@ class Result:
     written: int = 0
     removed: int = 0
     failed: int = 0
+    """How many files cannot be made now, so that their last bytes stay."""
     problems: list[Problem] = field(default_factory=list)
     """All that is broken now, not just what this build met."""
     clashes: list[Problem] = field(default_factory=list)
@@ -132,7 +133,7 @@ class _Run:
         problems = [Problem(*row) for row in self.db.execute(query)]
         clashes = self.catalog.clashes() if changed is None else []
         writer = self.writer
-        counts = writer.written, writer.removed, len(writer.failed)
+        counts = writer.written, writer.removed, len(self._subjects("output"))
         return Result(*counts, problems, clashes)
 
     def _subjects(self, kind: str) -> set[str]:
@@ -156,11 +157,14 @@ class _Run:
     def _inspect_public(self) -> set[str]:
         """Plan to mend what others deleted or changed. Returns the files that are not on record."""
         expected = dict(self.db.execute("SELECT file, stamp FROM outputs WHERE stamp IS NOT NULL"))
-        search = self.layout.search_folder if self.layout.settings.search else output.MARK
+        spared = (
+            output.MARK,
+            *([self.layout.search_folder] if self.layout.settings.search else []),
+        )
         strays, damaged, litter = set(), [], []
         for file, status in walk(self.site.public, everything=True):
             known = expected.pop(file, None)
-            if known == stamp(status) or file.startswith((output.MARK, search)):
+            if known == stamp(status) or file.startswith(spared):
                 continue
             if known:
                 damaged.append(file)
@@ -200,6 +204,8 @@ class _Run:
                 else spare_strays and file in strays and file.endswith(".html")
             )
         )
+        if writer.failed and writer.removed:
+            writer.write(list(writer.failed))  # a file may have stood where its folder must be
 
 
 def _is_litter(file: str, status: os.stat_result) -> bool:

@@ -12,10 +12,13 @@ import msgspec
 
 from store import sources
 from store.addresses import file_of
+from store.database import AMONG, as_json
 from store.errors import Problem
 
 T = TypeVar("T")
 
+# The lengths of the periods that archives are cut by.
+MONTH, THIRD, DAY = len("2026-01"), len("2026-01-1"), len("2026-01-15")
 CATALOG_FILE = "build.db"
 SCHEMA = f"""{sources.SCHEMA}
 -- One row per unit of source files. `converted` keeps Markdown's Document, which is slow to make.
@@ -36,7 +39,7 @@ CREATE INDEX lists_of_parent ON lists (parent, shown);
 CREATE TABLE parts (list TEXT, period TEXT, number INTEGER, file TEXT,
                     PRIMARY KEY (list, period, number)) WITHOUT ROWID;
 CREATE INDEX parts_at ON parts (file);
-CREATE INDEX months ON parts (list, period) WHERE length(period) = 7;
+CREATE INDEX months ON parts (list, period) WHERE length(period) = {MONTH};
 -- Each file of public/ as it was written, and the addresses and source files that it looked up.
 CREATE TABLE outputs (file TEXT PRIMARY KEY, stamp TEXT, needs TEXT, redirect TEXT) WITHOUT ROWID;
 CREATE INDEX redirect_outputs ON outputs (file, redirect) WHERE redirect IS NOT NULL;
@@ -116,17 +119,11 @@ decode_entry = msgspec.msgpack.Decoder(Entry).decode
 _decode_teaser = msgspec.msgpack.Decoder(Teaser).decode
 decode_list = lru_cache(maxsize=1024)(msgspec.msgpack.Decoder(ListInfo).decode)
 
-AMONG = "IN (SELECT value FROM json_each(?))"
-"""With as_json(), a test for any number of values at once."""
 _ENTRIES = "SELECT entry FROM members JOIN pages ON pages.id = members.page WHERE list = ?"
 _BEFORE = "AND sort < ? ORDER BY sort DESC LIMIT ?"
 # The part's start is found first, so that the members before it are not joined to their pages.
 _IN_PART = """AND sort < ?3 AND sort >= (SELECT sort FROM members WHERE list = ?1 AND sort >= ?2
     ORDER BY sort LIMIT 1 OFFSET ?5) ORDER BY sort LIMIT ?4"""
-
-
-def as_json(values: Iterable[str]) -> str:
-    return msgspec.json.encode(list(values)).decode()
 
 
 def _bounds(part: Part, size: int) -> tuple[object, ...]:
@@ -197,6 +194,9 @@ class Catalog:
             problems += [Problem(unit, cause, "give one of them another path") for unit in others]
         return problems
 
+    def is_recorded(self, file: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM outputs WHERE file = ?", (file,)).fetchone())
+
     def is_needed(self, target: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM needs WHERE target = ?", (target,)).fetchone())
 
@@ -246,7 +246,7 @@ class Catalog:
 
     def days(self, name: str, period: str) -> list[str]:
         """The days within a period on which a list has members."""
-        query = f"SELECT DISTINCT substr(sort, 1, {len(UNDATED)}) FROM members"
+        query = f"SELECT DISTINCT substr(sort, 1, {DAY}) FROM members"
         query += " WHERE list = ? AND sort >= ? AND sort < ?"
         return [day for (day,) in self.db.execute(query, (name, period, period + AFTER_ALL))]
 
@@ -280,7 +280,7 @@ class Catalog:
         return Part(*row) if row else None
 
     def months(self, name: str) -> list[Part]:
-        query = "SELECT * FROM parts INDEXED BY months WHERE list = ? AND length(period) = 7"
+        query = f"SELECT * FROM parts INDEXED BY months WHERE list = ? AND length(period) = {MONTH}"
         return [Part(*row) for row in self.db.execute(f"{query} ORDER BY period DESC", (name,))]
 
     def teasers_of(self, part: Part, size: int) -> list[Teaser]:
@@ -290,7 +290,7 @@ class Catalog:
     def addresses_of(self, part: Part, size: int) -> list[tuple[str, str | None]]:
         """The (address, date of last change) of each member of a sitemap shard."""
         # A list's own page has no row in `pages`; its sort key is UNDATED and its address.
-        query = f"SELECT coalesce(address, substr(sort, {len(UNDATED) + 2})), modified FROM members"
+        query = f"SELECT coalesce(address, substr(sort, {DAY + 2})), modified FROM members"
         query += " LEFT JOIN pages ON pages.id = members.page WHERE list = ?"
         return self.db.execute(f"{query} {_IN_PART}", _bounds(part, size)).fetchall()
 

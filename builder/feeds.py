@@ -53,7 +53,8 @@ def _kept_entry(lookups: Lookups, entry: Entry) -> bytes:
         return kept[key]
     needs, lookups.needs = lookups.needs, set()
     xml = _entry(lookups, entry)
-    if not lookups.needs and entry.unit not in lookups.outdated and len(xml) < 100_000:
+    is_settled = b"<content" in xml and entry.unit not in lookups.outdated
+    if is_settled and not lookups.needs and len(xml) < 100_000:
         if len(kept) >= _KEPT_ENTRIES:
             del kept[next(iter(kept))]
         kept[key] = xml

@@ -1,14 +1,14 @@
 """What a page needs of its language: names, direction, dates and interface strings."""
 
-import tomllib
 from calendar import monthrange
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from builder.catalog import UNDATED
-from builder.layout import DAY, MONTH, THIRD
+import msgspec
+
+from builder.catalog import DAY, MONTH, THIRD, UNDATED
 from store.errors import Problem
 from store.settings import Settings
 
@@ -71,9 +71,10 @@ class Language:
         self.strings = Strings()
         for file in dict.fromkeys(f"strings/{each}.toml" for each in codes):
             try:
-                self.strings.update(tomllib.loads(files.get(file, "")))
-            except tomllib.TOMLDecodeError as error:
-                raise Problem(f"templates/{file}", error, "correct that line") from None
+                self.strings.update(msgspec.toml.decode(files.get(file, ""), type=dict[str, str]))
+            except msgspec.DecodeError as error:
+                fix = 'write each line like "Key takeaways" = "In short"'
+                raise Problem(f"templates/{file}", error, fix) from None
         chosen = {key.lower().replace("_", "-"): table for key, table in settings.strings.items()}
         for each in codes:
             self.strings.update(chosen.get(each.lower(), {}))

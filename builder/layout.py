@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from builder.catalog import SITEMAP, UNDATED, Entry, ListInfo, Part
+from builder.catalog import SITEMAP, THIRD, UNDATED, Entry, ListInfo, Part
 from store.addresses import address_of, file_of, is_under, join, short_hash, slugify
 from store.settings import Settings
 
@@ -11,8 +11,6 @@ FEED_SIZE = 20
 ARCHIVE_SIZE = 60
 SHARD_SIZE = 500
 RELATED = 3
-# The lengths of the periods that archives are cut by.
-MONTH, THIRD, DAY = len("2026-01"), len("2026-01-1"), len("2026-01-15")
 
 
 class Layout:
@@ -33,9 +31,16 @@ class Layout:
         return join(self.root, name)[1:]
 
     def _home(self, lang: str) -> ListInfo:
-        if self.settings.mounted and lang != self.settings.language:
-            return ListInfo(join(self.root, lang.lower()), self.root, lang, "home")
-        return ListInfo(self.localized(self.root, lang, "/"), self.root, lang, "home")
+        address = self.localized(self.root, lang, "/")
+        if lang != self.settings.language and (
+            self.settings.mounted or not self.may_write(address)
+        ):
+            address = join(self.settings.assets, lang.lower())  # only its feed is written
+        return ListInfo(address, self.root, lang, "home")
+
+    def type_front(self, key: str, type_path: str) -> str:
+        """A type whose articles are at the root is listed under its key, since home lists all."""
+        return type_path if type_path != "/" else address_of(f"/{slugify(key) or 'articles'}")
 
     def localized(self, scope: str, lang: str, type_path: str) -> str:
         """The address of a list in a language."""
@@ -63,8 +68,9 @@ class Layout:
         self, lang: str, key: str, name: str, type_path: str, folder: str, category: str
     ) -> tuple[ListInfo, ...]:
         home = self.home(lang)
-        front = self.localized(type_path, lang, type_path)
-        lists = [ListInfo(front, type_path, lang, "type", name, home.address, key)]
+        type_scope = self.type_front(key, type_path)
+        front = self.localized(type_scope, lang, type_path)
+        lists = [ListInfo(front, type_scope, lang, "type", name, home.address, key)]
         scopes = []
         while folder and folder != type_path and is_under(folder, type_path):
             scopes.append(folder)
@@ -73,7 +79,7 @@ class Layout:
             address = self.localized(scope, lang, type_path)
             lists.append(ListInfo(address, scope, lang, "folder", "", front))
         if category:
-            scope = address_of(join(type_path, f"category/{_category_slug(category)}"))
+            scope = address_of(join(type_scope, f"category/{_category_slug(category)}"))
             address = self.localized(scope, lang, type_path)
             lists.append(ListInfo(address, scope, lang, "category", category, front))
         distinct = {home.address: home}
@@ -89,8 +95,8 @@ class Layout:
         )
 
     def has_page(self, info: ListInfo) -> bool:
-        """A mounted site's home is the owner's own page. Its list only fills a feed."""
-        return not (self.settings.mounted and info.kind == "home")
+        """Where a home page is the owner's own, its list only fills a feed."""
+        return self.may_write(info.address)
 
     def feed_file(self, info: ListInfo) -> str | None:
         return join(info.address, "feed.xml")[1:] if info.kind in ("home", "type") else None

@@ -157,10 +157,11 @@ class Lookups:
         return self.catalog.digest(name)
 
     def _put_asset(self, file: str, make: Callable[[], bytes]) -> None:
-        """Its name holds its hash, so one that exists is right."""
+        """Its name holds its hash, so one that is there and on record is right."""
         self.needs.add(file)
         if file not in self.assets:
-            self.assets[file] = not self.output.stamp(file) and self.output.put(file, make())
+            is_right = self.catalog.is_recorded(file) and self.output.stamp(file)
+            self.assets[file] = not is_right and self.output.put(file, make())
 
     def _attachment(self, name: str) -> str | None:
         if not (digest := self._digest(name)):

@@ -74,7 +74,7 @@ class Pages:
             if not self.catalog.list_at(home.address):
                 home = self.layout.home(settings.language)
         href, (home_link, feeds) = settings.href(address), self._links(home, language)
-        if settings.mounted:
+        if not self.layout.has_page(home):
             home_link = Link(home_link.name, settings.href("/"))
         search = settings.href(self.layout.search_address(home)) if settings.search else ""
         page = Page(template, language, href, settings.origin + href, home_link.href, search)
@@ -245,7 +245,8 @@ class Pages:
     def _fill_value(self, page: Page, entry: Entry, value: Value) -> None:
         language = page.language
         if not page.listing:
-            front = self.layout.localized(entry.type_path, language.code, entry.type_path)
+            scope = self.layout.type_front(entry.type_key, entry.type_path)
+            front = self.layout.localized(scope, language.code, entry.type_path)
             self.lookups.needs.add(front)
             if info := self.catalog.list_at(front):
                 self._add_list_crumb(page, info)
@@ -278,7 +279,7 @@ class Pages:
         self, scope: str, is_article: bool, unit: str, siblings: tuple[str, ...]
     ) -> tuple[list[Alternate], str]:
         lists = [] if is_article else self.catalog.lists_of_scope(scope)
-        addresses = {each.lang: each.address for each in lists}
+        addresses = {each.lang: each.address for each in lists if self.layout.has_page(each)}
         for address in siblings:
             if (sibling := self.lookups.holder(address)) and sibling.unit == unit:
                 addresses[sibling.lang] = address

@@ -11,19 +11,20 @@ import msgspec
 
 from builder.archives import recut
 from builder.catalog import (
-    AMONG,
+    DAY,
+    MONTH,
     SITEMAP,
     UNDATED,
     Catalog,
     Entry,
     ListInfo,
-    as_json,
     decode_entry,
     encode,
 )
-from builder.layout import FEED_SIZE, FRONT_SIZE, MONTH, RELATED, Layout
+from builder.layout import FEED_SIZE, FRONT_SIZE, RELATED, Layout
 from builder.reading import Claim, Unit
-from store.addresses import file_of
+from store.addresses import file_of, join
+from store.database import AMONG, as_json
 
 Member = tuple[str, str, int]
 """A row of `members`."""
@@ -126,7 +127,7 @@ class Plan:
             self._note_move(name, sort)
 
     def _note_move(self, name: str, sort: str) -> None:
-        days, day = self._moved[name], sort[: len(UNDATED)]
+        days, day = self._moved[name], sort[:DAY]
         if day not in days or sort < days[day]:
             days[day] = sort
 
@@ -180,6 +181,7 @@ class Plan:
         new = self._describe_list(name)
         # The home page leads to the types, and a short list shows all that it has on its front.
         archived = new is not None and new.kind != "home"
+        archived = archived and self.layout.may_write(join(name, "archive"))
         if new and archived and new.kind != "type":
             archived = bool(self.catalog.oldest_of_newest(name, FRONT_SIZE + 1))
         was_on_front = self.catalog.part_on_front(old)
@@ -197,12 +199,12 @@ class Plan:
 
         oldest_shown = self.catalog.oldest_of_newest(name, FEED_SIZE)
         # A day's first move may hide later ones, so days are compared.
-        at_front = any(day >= oldest_shown[: len(UNDATED)] for day in moved)
+        at_front = any(day >= oldest_shown[:DAY] for day in moved)
         at_front |= on_front is not None and on_front.file in files
         for info in filter(None, (old, new)):
             if old != new or at_front or is_recut:
                 self.add(filter(None, [file_of(name), self.layout.feed_file(info)]))
-                if info.kind == "type" and info.lang == self.layout.settings.language:
+                if info.parent == self.layout.root:
                     self.add([self.layout.llms_file])
             if old != new:
                 self._add_around_list(info)

@@ -5,10 +5,10 @@ from functools import partial
 
 import msgspec
 
-from builder.catalog import AMONG, Catalog, as_json
+from builder.catalog import Catalog
 from builder.rendering import Batch, Made, Renderer, render_in_worker
 from builder.theme import Theme
-from store.database import commit_unfinished
+from store.database import AMONG, as_json, commit_unfinished
 from store.files import remove_file
 from store.parallel import Progress, map_batches
 from store.site import Site

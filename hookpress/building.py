@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 
 from builder.build import Builder, Result
 from store.errors import Problem
-from store.parallel import follow_parent
+from store.parallel import follow_parent, process_ended
 from store.site import Site
 
 
@@ -32,8 +32,7 @@ class BuildProcess:
             outcome: Result | Exception = connection.recv()
         except (EOFError, ConnectionError):
             self._connection = None
-            fix = "check that the machine has enough memory; it is started again by itself"
-            raise Problem("the build", "its process ended", fix) from None
+            raise process_ended() from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +13,13 @@ from store.errors import Problem
 
 T = TypeVar("T")
 
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""With as_json(), a test for any number of values at once."""
 _DISK_TROUBLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
+
+
+def as_json(values: Iterable[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
 
 
 def connect(path: Path) -> sqlite3.Connection:

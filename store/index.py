@@ -10,7 +10,7 @@ import msgspec
 
 from store import sources
 from store.addresses import address_of, file_of
-from store.database import Database
+from store.database import AMONG, Database, as_json
 from store.documents import Document
 from store.errors import Problem
 from store.exporting import exported_path
@@ -181,8 +181,8 @@ class Index:
         """The delivered covers of these units, or of all."""
         query, values = "SELECT unit, cover FROM documents WHERE cover IS NOT NULL", []
         if units is not None:
-            query += " AND unit IN (SELECT value FROM json_each(?))"
-            values.append(msgspec.json.encode(list(units)).decode())
+            query += f" AND unit {AMONG}"
+            values.append(as_json(units))
         rows = self._query(query, *values)
         return [(unit, msgspec.json.decode(cover, type=Cover)) for unit, cover in rows]
 

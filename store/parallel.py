@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
+from store.errors import Problem
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
@@ -61,18 +63,25 @@ def _in_processes(
     workers: int,
     meanwhile: Callable[[], object],
 ) -> Iterator[Result]:
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     context = get_context("fork" if _can_fork() else "spawn")
     with ProcessPoolExecutor(workers, context, follow_parent, (os.getpid(),)) as pool:
         futures = (pool.submit(work, batch) for batch in batches)
-        # Only so many batches are under way at once, so that results cannot pile up in memory.
-        running = deque(islice(futures, 8 * workers))
-        meanwhile()
-        while running:
-            running.extend(islice(futures, 1))
-            yield running.popleft().result()
+        try:
+            # Only so many batches are under way at once, so that results cannot pile up in memory.
+            running = deque(islice(futures, 8 * workers))
+            meanwhile()
+            while running:
+                running.extend(islice(futures, 1))
+                yield running.popleft().result()
+        except BrokenExecutor:
+            raise process_ended() from None
+
+
+def process_ended() -> Problem:
+    return Problem("a worker process", "ended early", "check that the machine has enough memory")
 
 
 def follow_parent(parent: int) -> None:
@@ -84,6 +93,7 @@ def follow_parent(parent: int) -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # how a pool ends the others when one dies
     # A timer, since a second thread would make each of the worker's allocations take a lock.
     signal.signal(signal.SIGALRM, check)
     signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)

@@ -3,11 +3,14 @@
 import os
 import pty
 import re
+import shutil
 import subprocess
+from contextlib import suppress
 
 import corpus
+import psutil
 import pytest
-from support import ENVIRONMENT, HOOKPRESS, article, assert_same_tree, tree
+from support import ENVIRONMENT, HOOKPRESS, article, assert_same_tree, eventually, missing, tree
 
 TEA = "content/articles/answers/id-tea.json"
 
@@ -101,3 +104,68 @@ def test_a_long_build_shows_progress_on_a_terminal_alone(site):
             while True:
                 shown += os.read(ours, 65536)
     assert re.search(rb"Rendering.*\d+/\d+", shown)
+
+
+def test_a_type_at_the_root_has_a_list_and_an_archive(site):
+    kind = {"key": "posts", "name": "Posts", "path": "/"}
+    site.store(*(article(f"p{n}", path=f"/p{n}", type=kind, category=None) for n in range(15)))
+    site.run("build")
+    assert 'href="/posts"' in site.page("index.html")
+    assert 'href="/posts/archive/2026-11"' in site.page("posts.html")
+    assert all(f'href="/p{n}"' in site.page("posts/archive/2026-11.html") for n in range(15))
+
+
+def test_no_home_page_feed_or_archive_is_written_at_a_reserved_path(site):
+    site.configure('reserved = ["/de", "/answers/archive"]')
+    site.store(article("tee", lang="de"), article("tea"))
+    site.run("check", check=False)
+    assert "About tee" in site.page("answers/tee.html")
+    assert not [name for name in tree(site.public) if re.match(r"de[./]|answers/archive", name)]
+    assert 'href="/de' not in site.page("answers/tee.html") + site.page("index.html")
+
+
+def test_a_damaged_image_is_mended_even_with_no_cache(site):
+    site.write("content/pages/pot.md", "![A pot](pot.svg)")
+    site.write("content/pages/pot.svg", "<svg/>")
+    site.run("build")
+    (copy,) = site.public.rglob("pot.svg")
+    copy.write_bytes(b"")
+    site.run("build", "--clean")
+    assert copy.read_bytes() == b"<svg/>"
+
+
+def test_a_static_file_can_become_a_folder_and_back(site):
+    for name in ("static/a", "static/a/b", "static/a"):
+        shutil.rmtree(site.root / "static", ignore_errors=True)
+        site.write(name, name)
+        site.run("build")
+        assert site.page(name.removeprefix("static/")) == name
+
+
+def test_a_string_that_is_no_text_names_its_file(site):
+    site.write("templates/strings/en.toml", "Answers = 3")
+    done = site.run("build", check=False)
+    assert (done.returncode, "templates/strings/en.toml" in done.stderr) == (1, True)
+
+
+def test_a_server_builds_on_after_a_worker_is_killed(site, serve):
+    if len(os.sched_getaffinity(0)) < 2:
+        missing("two cores")
+    site.store(*corpus.deliveries(1500))
+    server = serve(site)
+
+    def workers():
+        children = psutil.Process(server.process.pid).children()
+        builds = [each for each in children if "spawn_main" in " ".join(each.cmdline())]
+        return [worker for each in builds for worker in each.children()]
+
+    def kill_a_worker():
+        with suppress(psutil.Error, IndexError):
+            workers()[0].kill()
+            return True
+
+    eventually(lambda: (site.public / "answers").exists())
+    eventually(kill_a_worker)
+    eventually(lambda: "build works again" in server.log, 60)
+    assert "enough memory" in server.log
+    assert len(list(site.public.glob("ja/*/*-*[0-9].html"))) == 1500

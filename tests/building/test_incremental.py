@@ -47,6 +47,7 @@ SETTINGS = [
     'language = "de"\nstaging = true',
     'menu = [{name = "A", url = "/answers/a"}, {name = "About", url = "/about"}]',
     'language_url = "{path}/{lang}"\nreserved = ["/guides"]',
+    'reserved = ["/de", "/answers/archive"]',
     "mounted = true",
 ]
 OWN_FILES = {
@@ -142,8 +143,9 @@ class ChangingSite(RuleBasedStateMachine):
         html = f'<a href="{link}">Link</a>'
         copy = {"title": title, "sections": [{"heading": "Text", "bodyHtml": html}]}
         key = "guides" if path.startswith("/guides") else "answers"
+        type_path = "/" if path == "/about" else f"/{key}"
         article = {"id": id_, "path": path, "lang": lang, "category": category, "copy": copy}
-        article |= {"type": {"key": key, "name": f"{key} {len(title)}", "path": f"/{key}"}}
+        article |= {"type": {"key": key, "name": f"{key} {len(title)}", "path": type_path}}
         article |= {"datePublished": date, "translations": dict.fromkeys(others, copy)}
         article["cover"] = {"sha256": "a" * 64, "contentType": "image/png"} if cover else None
         self.post("article.updated", article=article)
