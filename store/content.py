@@ -95,9 +95,11 @@ class Content:
             loaded = (self.load(unit) for unit in units)
             found = [each for each in loaded if each and each.document.article.id == article_id]
             if len(found) == len(units):
-                break
+                return sorted(found, key=_original_first)
             self.index.refresh()  # someone has just moved or changed it
-        return sorted(found, key=_original_first)
+        raise Problem(
+            units[0], "is empty, or is being saved", "finish the save, or delete the file"
+        )
 
     def names_for(self, document: Document) -> Iterator[str]:
         """File names for a new article or value, the plainest first."""

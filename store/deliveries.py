@@ -91,6 +91,12 @@ def find(content: Content, delivery: Delivery) -> tuple[str, Stored | None]:
     document = delivery.document
     found = content.with_id(document.article.id)
     if not found:
+        # Some editors remove a file while they save it, and the index may have looked just then.
+        markdown = next(content.names_for(document)).removesuffix(".json") + ".md"
+        if (content.site.root / markdown).is_file():
+            content.index.refresh([markdown])
+            found = content.with_id(document.article.id)
+    if not found:
         return content.place(document, content.names_for(document))
     stored = found[0]
     if not stored.document.is_markdown:

@@ -34,11 +34,12 @@ CREATE INDEX addresses_at ON addresses (address);
 CREATE TABLE broken (unit TEXT PRIMARY KEY, id TEXT, place TEXT, cause TEXT, fix TEXT);
 """
 _ID = re.compile(rb'^\W*(?:"id"|autopseo_id)\s*[:=]\s*"([^"\\]{1,200})"', re.M)
+_HAS_ID = "SELECT 1 FROM documents WHERE unit = ? AND id != ''"
 _ARTICLES = "FROM documents WHERE kind = 'article' AND live"
 
 Row = tuple[Any, ...]
-_Read = tuple[str, Row | None, list[Row], Row | None]
-"""A unit, with its row in `documents`, its rows in `addresses`, and its row in `broken`."""
+_Read = tuple[str, Row | None, list[Row], Row | None, bool]
+"""A unit; its rows in `documents`, `addresses` and `broken`; whether it is empty and has no id."""
 
 
 def _read(root: str, settings: Settings, units: Sequence[tuple[str, list[str]]]) -> list[_Read]:
@@ -52,10 +53,13 @@ def _read(root: str, settings: Settings, units: Sequence[tuple[str, list[str]]])
             # Even a half-saved file may say whose it is, and so keep a twin from being made.
             found = _ID.search(b"\n".join(files.values()))
             id_ = found[1].decode(errors="replace") if found else None
-            results.append((unit, None, [], (unit, id_, problem.where, problem.cause, problem.fix)))
+            results.append(
+                (unit, None, [], (unit, id_, problem.where, problem.cause, problem.fix), False)
+            )
             continue
         row, addresses = _rows(unit, document, settings) if document else (None, [])
-        results.append((unit, row, addresses, None))
+        is_empty = bool(row and not row[1] and not all(files.values()))
+        results.append((unit, row, addresses, None, is_empty))
     return results
 
 
@@ -115,7 +119,10 @@ class Index:
         units = [each for each in changes.items() if sources.is_document(each[0])]
         read = partial(_read, str(self.site.root), settings)
         for batch in map_batches(read, units, workers_for(len(units) // 4)):
-            for unit, row, addresses, problem in batch:
+            for unit, row, addresses, problem, is_empty in batch:
+                if is_empty and not problem and db.execute(_HAS_ID, [unit]).fetchone():
+                    # An editor's save starts so, and that must not cost an adopted text its id.
+                    problem = unit, None, unit, "is empty", "restore it from git, or delete it"
                 if problem:
                     # Its other rows stay, as the best that is known of it.
                     db.execute("INSERT OR REPLACE INTO broken VALUES (?, ?, ?, ?, ?)", problem)

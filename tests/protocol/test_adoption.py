@@ -139,3 +139,20 @@ def test_each_refusal_has_a_reason_and_stops_no_other(shared):
         assert reason in refused["reason"]
     for slug in texts.keys() - {"fine"}:
         assert paths[slug].read_text() == (broken if slug == "halved" else texts[slug])
+
+
+def test_an_update_that_meets_an_editors_save_makes_no_twin(site, server):
+    path = site.write(f"{FOLDER}/saving.md", "My words.\n")
+    item = adopt(server, "saving")
+    text, message = path.read_text(), update(item)
+    path.write_text("")  # as an editor's save begins
+    server.deliver(body("site.export", export={"what": "profile"}))  # has the index read it
+    assert server.post(message).status == 503
+    path.write_text(text + "\nAn edit.\n")
+    assert server.post(message).status == 409
+    assert [each.name for each in path.parent.iterdir()] == ["saving.md"]
+
+    path.unlink()  # as other editors' saves begin
+    server.deliver(body("site.export", export={"what": "profile"}))
+    path.write_text(text + "\nAnother edit.\n")
+    assert "changed on the site" in server.post(message).text
