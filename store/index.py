@@ -113,6 +113,9 @@ class Index:
         self, db: sqlite3.Connection, settings: Settings, names: Collection[str] | None
     ) -> None:
         changes = sources.note_changes(db, self.site, ("content",), names)
+        if names and any(unit.endswith(".json") and not files for unit, files in changes.items()):
+            # It may have been renamed. Until its new name is known, an update would make a twin.
+            changes |= sources.note_changes(db, self.site, ("content",), None)
         if names is None:
             broken = db.execute("SELECT unit FROM broken").fetchall()
             changes |= {unit: sources.files_of(db, unit) for (unit,) in broken}

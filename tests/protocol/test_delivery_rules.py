@@ -217,3 +217,15 @@ def test_frozen_refuses_updates_but_not_an_unpublish(shared):
     assert refusal(shared, article("ice", "updated", "Thaw", basedOn=version)) == CONFLICT
     shared.deliver(article("ice", "unpublished"))
     assert shared.get("/answers/ice").status == 404
+
+
+def test_a_renamed_file_is_found_when_only_its_old_name_is_heard_of(site):
+    from store.index import Index
+    from store.site import Site
+
+    site.store(article("old"))
+    index, old, new = Index(Site(site.root)), file_of("id-old"), file_of("new")
+    assert index.units_with_id("id-old") == [old]
+    (site.root / old).rename(site.root / new)
+    index.refresh([old])
+    assert index.units_with_id("id-old") == [new]
