@@ -69,7 +69,8 @@ class Plan:
             if address
         ]
         claims = {claim.entry: claim for unit in units for claim in unit.claims}
-        addresses = [claim.address for claim in claims.values()] + [old[0] for old in old_claims]
+        claimed = [claim.address for claim in claims.values()] + [old[0] for old in old_claims]
+        addresses = list(dict.fromkeys(claimed))  # an update claims the addresses that it had
         pages = (
             (claim.address, claim.rank, unit.name, claim.modified, claim.entry)
             for unit in units

@@ -105,9 +105,7 @@ class Renderer:
         try:
             step(job)
         except (Problem, OSError) as error:
-            problem = (
-                error if isinstance(error, Problem) else Problem.from_os(error, self.site.public)
-            )
+            problem = Problem.of(error, self.site.public)
             job.made.problem = problem.where, problem.cause, problem.fix
 
     def _read(self, job: _Job) -> None:

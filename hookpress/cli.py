@@ -43,7 +43,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (Problem, OSError) as error:
-            click.echo(error if isinstance(error, Problem) else Problem.from_os(error), err=True)
+            click.echo(Problem.of(error), err=True)
             sys.exit(1)
         finally:
             gc.freeze()  # spares a last collection, of memory that is about to be given back

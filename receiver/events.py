@@ -75,7 +75,7 @@ def _run(message: Message) -> Json:
     except Invalid as error:
         raise Refusal(400, "bad_request", str(error)) from None
     except (Problem, OSError) as error:
-        problem = error if isinstance(error, Problem) else Problem.from_os(error)
+        problem = Problem.of(error)
         where = problem.where.replace(f"{message.content.site.root}/", "")
         raise Refusal(503, "unavailable", f"{where}: {problem.cause}", problem.fix) from None
 

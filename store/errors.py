@@ -32,6 +32,10 @@ class Problem(Exception):
         return f"{printable(self.where)}: {printable(self.cause)}\n  fix: {printable(self.fix)}"
 
     @classmethod
+    def of(cls, error: "Problem | OSError", where: object = "") -> "Problem":
+        return error if isinstance(error, Problem) else cls.from_os(error, where)
+
+    @classmethod
     def from_os(cls, error: OSError, where: object = "") -> "Problem":
         return cls(
             where or error.filename or "the disk",
